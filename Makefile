@@ -12,7 +12,7 @@ TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 BUILD := CGO_ENABLED=0 go build
 export PATH := $(TOOLS)/node/node_modules/.bin:$(PATH):/usr/sbin:/sbin:/snap/bin
 
-.PHONY: dist release cross test-dist build install demo test lint lint-js lint-go format bench soak fuzz docs browser test-tools
+.PHONY: dist release record-release cross test-dist build install demo test lint lint-js lint-go format bench soak fuzz docs browser test-tools
 
 build:
 	$(BUILD) -o bin/tabwire ./cmd/tabwire
@@ -49,6 +49,11 @@ dist: $(GORELEASER)
 release: $(GORELEASER)
 	@git tag --points-at HEAD | grep -qx 'v$(VERSION)' || { echo 'The source is version $(VERSION), and this commit has no tag v$(VERSION).' >&2; exit 1; }
 	VERSION=$(VERSION) $(GORELEASER) release --clean
+
+# Adds this version to e2e/released/testdata. BINARY must be built from this source.
+record-release: test-tools
+	@test -x '$(BINARY)' || { echo 'Name the binary of version $(VERSION): make record-release BINARY=PATH' >&2; exit 1; }
+	TABWIRE_TEST_BINARY='$(abspath $(BINARY))' go test -count 1 -run Released ./cmd/internal/cli ./e2e/released/surface ./e2e/released/browser -record
 
 # e2e is left out, because it needs Linux.
 cross:
