@@ -28,8 +28,9 @@ func TestReleasedSamplesOpenInABrowser(t *testing.T) {
 		b.restore(t, stored)
 		b.load(t, storeCopy(t, w.Laptop))
 		h.Eventually(t, "the other profile has left", func() bool { return connected(t, w.Laptop).Name != "work-2" })
-		// With any other profile id, browsers.json would keep the name from it.
-		h.Equal(t, connected(t, w.Laptop).Name, "work")
+		if name := connected(t, w.Laptop).Name; name != "work" {
+			t.Fatalf("the browser connects as %s: it has lost its stored profile id or name", name)
+		}
 		w.Box.Fails(t, fault.Paused, "navigate", w.URL(sample.Shop, "/shop"))
 		b.Press(t, "Resume")
 		h.Eventually(t, "the browser resumes", func() bool { return connected(t, w.Laptop).Access != api.AccessPaused })
@@ -109,5 +110,7 @@ func anotherProfileConnects(t *testing.T, w *sample.World, b browser, stored dat
 	pairing := w.Laptop.Released(t, ".tabwire/extension/pairing.json")
 	h.Check(t, os.WriteFile(filepath.Join(folder, "pairing.json"), []byte(pairing), 0o600))
 	b.load(t, folder)
-	h.Equal(t, connected(t, w.Laptop).Name, "work-2")
+	if name := connected(t, w.Laptop).Name; name != "work-2" {
+		t.Fatalf("another profile connects as %s: the stored name or its holder in browsers.json is lost", name)
+	}
 }
