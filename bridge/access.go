@@ -16,6 +16,8 @@ type Access struct {
 	Grants   map[string]Grant `json:"grants"`
 	Requests map[string]Wish  `json:"requests"`
 	Handoffs []Handoff        `json:"handoffs"`
+	// Openings are the pages that owners ask to show to the person.
+	Openings []Opening `json:"openings"`
 	// Userscripts are those that the person has let last, or has been asked to.
 	Userscripts []Userscript `json:"userscripts"`
 	// Policy is the last that the person confirmed, with every rule since that only tightens it.
@@ -41,6 +43,8 @@ type Grant struct {
 	// Sites holds the listed patterns, and the site of each tab for as long as it is shared.
 	Sites    []string `json:"sites"`
 	Consents []string `json:"consents"`
+	// Ports are those of the browser's machine that, the person says, another program leads to the owner's own.
+	Ports []int `json:"ports"`
 }
 
 // The places that an owner can ask to work in.
@@ -55,6 +59,7 @@ type Wish struct {
 	Place    string   `json:"place,omitempty"`
 	Sites    []string `json:"sites,omitempty"`
 	Consents []string `json:"consents,omitempty"`
+	Ports    []int    `json:"ports,omitempty"`
 }
 
 // The states of a handoff.
@@ -70,6 +75,18 @@ type Handoff struct {
 	State string `json:"state"`
 	// Text is the person's typed answer.
 	Text string `json:"text"`
+}
+
+// The states of an opening.
+const (
+	OpeningPending = "pending"
+	OpeningAllowed = "allowed"
+)
+
+// Opening is a page that an owner asks to show. One that the person declines is no longer listed.
+type Opening struct {
+	ID    string `json:"id"`
+	State string `json:"state"`
 }
 
 // Userscript is an owner's script for the pages under a URL.
@@ -109,6 +126,8 @@ type Owner struct {
 	Sites []string `json:"sites"`
 	// Forwards are the ports of the browser's machine that lead to its own.
 	Forwards []int `json:"forwards"`
+	// Moved gives, for each of those whose number is another on the owner's machine, that number.
+	Moved map[int]int `json:"moved,omitempty"`
 }
 
 // Deed is a line of the panels' live activity.

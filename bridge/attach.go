@@ -66,6 +66,9 @@ func (t *Tab) Attach(ctx context.Context) error {
 	if err := root.readFrameTree(ctx); err != nil {
 		return err
 	}
+	if err := t.interception.settle(ctx, root); err != nil {
+		return err
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	root.attachment.ready = true

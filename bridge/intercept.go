@@ -48,6 +48,9 @@ const (
 type Interceptor struct {
 	Rank     Rank
 	Patterns []Pattern
+	// LocalhostPatterns marks the interceptor that judges requests to localhost, which the extension's own rules then
+	// let through to it. They replace Patterns, and may change: call RenewPatterns when they have. It must be quick.
+	LocalhostPatterns func() []Pattern
 	// Fresh turns off the cache and service workers, which answer requests that are then never paused.
 	Fresh bool
 	// Paused reports whether it took the request, and so has answered it or will. One that it only
@@ -60,6 +63,13 @@ type Interceptor struct {
 type interceptor struct {
 	Interceptor
 	life context.Context
+}
+
+func (i Interceptor) patterns() []Pattern {
+	if i.LocalhostPatterns != nil {
+		return i.LocalhostPatterns()
+	}
+	return i.Patterns
 }
 
 // interception is the one user of a tab's Fetch domain.
@@ -102,16 +112,29 @@ func (t *Tab) StartIntercept(added Interceptor) (remove func(), inForce func(con
 	state.mu.Lock()
 	state.all = append([]*interceptor{entry}, state.all...)
 	slices.SortStableFunc(state.all, func(a, b *interceptor) int { return cmp.Compare(a.Rank, b.Rank) })
-	sent := map[*Target]*Pending{}
-	for _, target := range t.FrameTargets() {
-		if added.Fresh {
+	defer state.mu.Unlock()
+	if added.Fresh {
+		for _, target := range t.FrameTargets() {
 			state.setCaches(target)
 		}
-		sent[target] = target.Start(state.setting())
 	}
-	state.mu.Unlock()
+	return remove, t.sendPatterns()
+}
 
-	return remove, func(ctx context.Context) (err error) {
+// RenewPatterns sends the interceptors' patterns again. It does not block.
+func (t *Tab) RenewPatterns() (inForce func(context.Context) error) {
+	t.interception.mu.Lock()
+	defer t.interception.mu.Unlock()
+	return t.sendPatterns()
+}
+
+// sendPatterns is called with the interception's mutex held.
+func (t *Tab) sendPatterns() (inForce func(context.Context) error) {
+	sent := map[*Target]*Pending{}
+	for _, target := range t.FrameTargets() {
+		sent[target] = target.Start(t.interception.setting())
+	}
+	return func(ctx context.Context) (err error) {
 		for target, pending := range sent {
 			// A frame that went away has no requests to miss.
 			if failure := pending.Wait(ctx, nil); failure != nil && (target.Type == TargetPage || !isChromeRefusal(failure)) {
@@ -130,19 +153,35 @@ func (t *Tab) FrameTargets() []*Target {
 // setting is the command that gives a target the union of all patterns.
 func (s *interception) setting() (method string, params any) {
 	var patterns []Pattern
-	challenges := false
+	seen, challenges := map[Pattern]bool{}, false
 	for _, each := range s.all {
 		challenges = challenges || each.Challenged != nil
-		for _, pattern := range each.Patterns {
-			if !slices.Contains(patterns, pattern) {
-				patterns = append(patterns, pattern)
+		for _, pattern := range each.patterns() {
+			if !seen[pattern] {
+				seen[pattern], patterns = true, append(patterns, pattern)
 			}
 		}
 	}
 	if len(patterns) == 0 {
 		return "Fetch.disable", nil
 	}
-	return "Fetch.enable", Params{"patterns": patterns, "handleAuthRequests": challenges}
+	return "Fetch.enable", Params{"patterns": patterns, "handleAuthRequests": challenges, "judgesLocalhost": s.judgesLocalhost()}
+}
+
+func (s *interception) judgesLocalhost() bool {
+	return slices.ContainsFunc(s.all, func(each *interceptor) bool { return each.LocalhostPatterns != nil })
+}
+
+// settle waits until the extension's rules let requests to localhost through, so that a tab's first load finds them so.
+func (s *interception) settle(ctx context.Context, root *Target) error {
+	s.mu.Lock()
+	if !s.judgesLocalhost() {
+		s.mu.Unlock()
+		return nil
+	}
+	sent := root.Start(s.setting())
+	s.mu.Unlock()
+	return sent.Wait(ctx, nil)
 }
 
 func (s *interception) prepare(target *Target) {
@@ -189,7 +228,7 @@ func (i *interceptor) offer(request *PausedRequest) (taken bool) {
 	if request.Challenge != nil {
 		handle = i.Challenged
 	}
-	if handle == nil || i.life.Err() != nil || !slices.ContainsFunc(i.Patterns, request.matches) {
+	if handle == nil || i.life.Err() != nil || !slices.ContainsFunc(i.patterns(), request.matches) {
 		return false
 	}
 	ctx, cancel := context.WithCancel(request.Event.Target.attachment.life)

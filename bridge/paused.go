@@ -71,6 +71,8 @@ type PausedRequest struct {
 
 	// amended holds the parameters that Continue adds.
 	amended Params
+	// refusal is the reason that Continue fails it with instead.
+	refusal string
 }
 
 // Stage is where the request is paused. At StageResponse it has a status or an error.
@@ -110,6 +112,12 @@ func (r *PausedRequest) SetHeader(name, value string) {
 	r.amend("headers", headers.With(name, value))
 }
 
+// SetURL sends the request elsewhere, unseen by the page.
+func (r *PausedRequest) SetURL(url string) { r.amend("url", url) }
+
+// Refuse keeps the request off the network, with a reason as for Fail. A later interceptor may still answer it.
+func (r *PausedRequest) Refuse(reason string) { r.refusal = reason }
+
 // Amendments returns the parameters that earlier interceptors set for Continue.
 func (r *PausedRequest) Amendments() Params { return maps.Clone(r.amended) }
 
@@ -122,6 +130,10 @@ func (r *PausedRequest) amend(name string, value any) {
 
 // Continue lets the request go on, with its amendments.
 func (r *PausedRequest) Continue() {
+	if r.refusal != "" {
+		r.Fail(r.refusal)
+		return
+	}
 	r.amend("requestId", r.RequestID)
 	method := "Fetch.continueRequest"
 	switch {

@@ -16,6 +16,8 @@ const (
 	// fallbackWorld names the world made in frames that take no content script, such as about:blank.
 	// It cannot see into closed shadow roots.
 	fallbackWorld = "tabwire"
+	// LocalhostWorld names the world from which a page asks where a localhost port leads.
+	LocalhostWorld = "tabwire localhost"
 )
 
 // ErrDocumentGone is inside the error of a call whose document was replaced or removed.
@@ -35,8 +37,12 @@ type worlds struct {
 	document *Document
 }
 
-// IsLibraryWorld reports whether a context that Chrome announced is the page library's.
-func IsLibraryWorld(name, origin string) bool {
+// IsOwnWorld reports whether a context that Chrome announced is one of tabwire's.
+func IsOwnWorld(name, origin string) bool {
+	return isLibraryWorld(name, origin) || name == LocalhostWorld
+}
+
+func isLibraryWorld(name, origin string) bool {
 	return origin == extension.Origin || name == fallbackWorld
 }
 
@@ -165,7 +171,7 @@ func (a *attachment) addWorld(event Event) {
 		}
 		frame.worlds.main = world.World
 	// The first stays, because refs live in it.
-	case frame.worlds.isolated.ID == 0 && IsLibraryWorld(world.Name, world.Origin):
+	case frame.worlds.isolated.ID == 0 && isLibraryWorld(world.Name, world.Origin):
 		frame.worlds.isolated = world.World
 	}
 }

@@ -117,12 +117,15 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 	b.gate = gate.New(gate.Config{
 		Home: b.home, OwnPorts: b.ownPorts(), Owners: b.roster, Limits: config.Limits,
 		Hub: b.hub, Sessions: sessions, Spool: b.spool, Log: b.log, Observe: record.Observe,
-		Handlers:  slices.Concat(ops.Handlers(), perf.Handlers(b.launched), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
-		URLChecks: []gate.URLCheck{b.forwards.Check}, Reroute: b.forwards.Reroute,
-		Forwarded: b.forwards.BrowserPorts, ForwardsSerial: b.forwards.Serial,
-		PrepareTab: userscript.Prepare,
+		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(b.launched), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
+		Forwards: b.forwards, PrepareTab: userscript.Prepare,
 	})
 	b.cleanUps = append(b.cleanUps, b.gate.Stop)
+	stopPages, err := b.forwards.ServePages(b.gate, sessions)
+	if err != nil {
+		return err
+	}
+	b.cleanUps = append(b.cleanUps, stopPages)
 	b.engine = gateEngine{Manager: sessions, Gate: b.gate}
 	return nil
 }

@@ -120,8 +120,8 @@ func (b *Broker) answer(s *stream, request api.Request, files []*spool.File) err
 func (b *Broker) run(c *call, s *stream, request api.Request, files []*spool.File) (api.Outcome, []*spool.File) {
 	defer context.AfterFunc(b.life, c.cancel)()
 	ctx := c.ctx
-	if s.via != nil && len(s.open.Offer) > 0 {
-		ctx = forward.WithOffer(ctx, forward.Offer{Ports: s.open.Offer, SharesLoopback: s.via.sharesLoopback})
+	if s.via != nil {
+		ctx = forward.WithOffer(ctx, s.open)
 	}
 	outcome, produced := b.engine.Call(ctx, s.caller, request.Call, files)
 	switch {

@@ -255,39 +255,6 @@ func TestFilesCrossWholeEvenWhenCutMidway(t *testing.T) {
 	eventually(t, "the spool is empty", func() bool { return len(must(os.ReadDir(string(r.spool)))) == 0 })
 }
 
-func TestTheLinkDialsOnlyOfferedPorts(t *testing.T) {
-	r := newRig(t)
-	box := r.join("box")
-	wantServed(t, box.Client, "box")
-	owner, _ := r.store.Owner("box")
-	var port int
-	_, _ = fmt.Sscanf(r.SSHAddr(), "127.0.0.1:%d", &port)
-	greeting := func() (string, error) {
-		server := must(r.dialOwner(t.Context(), owner.ID, port))
-		defer server.Close()
-		start := make([]byte, len("SSH-2.0"))
-		_, err := io.ReadFull(server, start)
-		return string(start), err
-	}
-	tell := func(open api.Open) {
-		open.Kind = api.StreamPing
-		conn, _, err := box.Open(t.Context(), open)
-		if err != nil {
-			t.Fatal(err)
-		}
-		_ = conn.Close()
-	}
-	_, err := greeting()
-	wantFault(t, err, fault.AccessDenied)
-	tell(api.Open{Offer: []int{port}})
-	if got, err := greeting(); got != "SSH-2.0" {
-		t.Fatal(got, err)
-	}
-	tell(api.Open{Withdraw: []int{port}})
-	_, err = greeting()
-	wantFault(t, err, fault.AccessDenied)
-}
-
 // The transcript in docs/protocol.md is played against a broker, so that page pins the wire format.
 func TestTheDocumentedTranscript(t *testing.T) {
 	r := newRig(t)

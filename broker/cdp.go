@@ -5,6 +5,7 @@ import (
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
+	"tabwire/broker/api"
 	"tabwire/broker/cdp"
 	"tabwire/broker/ops/forward"
 	"tabwire/broker/session"
@@ -25,7 +26,7 @@ func (b *Broker) serveCDP(s *stream) error {
 	options := cdp.Options{Authority: b.gate, Target: s.open.Target, Log: b.log}
 	if s.via != nil {
 		options.Offer = func(ctx context.Context, port int) context.Context {
-			return forward.WithOffer(ctx, forward.Offer{Ports: []int{port}, SharesLoopback: s.via.sharesLoopback})
+			return forward.WithOffer(ctx, api.Open{Offer: []int{port}})
 		}
 	}
 	return b.gate.Serve(ctx, s.caller, s.open, func(c *session.Call) error { return cdp.Serve(c, s.Conn, options) })

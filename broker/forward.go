@@ -2,8 +2,6 @@ package broker
 
 import (
 	"context"
-	"io"
-	"sync"
 	"time"
 
 	"tabwire/broker/api"
@@ -15,14 +13,14 @@ import (
 const tunnelPatience = 4 * time.Second
 
 func (b *Broker) startForwards() (err error) {
-	if b.forwards, err = forward.NewTable(forward.Config{Home: b.home, Hub: b.hub, Dial: b.dialOwner, Log: b.log}); err == nil {
+	if b.forwards, err = forward.NewTable(forward.Config{Home: b.home, Hub: b.hub, Open: b.openToOwner, Log: b.log}); err == nil {
 		b.cleanUps = append(b.cleanUps, b.forwards.Close)
 	}
 	return err
 }
 
-// dialOwner connects to a port on an owner's machine, over its newest tunnel.
-func (b *Broker) dialOwner(ctx context.Context, id string, port int) (io.ReadWriteCloser, error) {
+// openToOwner starts a stream to an owner's link, over its newest tunnel.
+func (b *Broker) openToOwner(ctx context.Context, id string, open api.Open) (*tunnel.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, tunnelPatience)
 	defer cancel()
 	o := b.owner(id)
@@ -34,24 +32,10 @@ func (b *Broker) dialOwner(ctx context.Context, id string, port int) (io.ReadWri
 	if err != nil {
 		return nil, err
 	}
-	if err := conn.Send(tunnel.FrameOpen, api.Open{Version: tunnel.Version, Kind: api.StreamDial, Port: port}); err != nil {
+	open.Version = tunnel.Version
+	if err := conn.Send(tunnel.FrameOpen, open); err != nil {
 		_ = conn.Close()
 		return nil, err
 	}
-	return &dialled{Conn: conn, ready: sync.OnceValue(func() error {
-		return conn.ReceiveWithin(tunnel.StallTimeout, tunnel.FrameReady, nil)
-	})}, nil
-}
-
-// dialled reads the link's answer only when the server's is wanted, so a new connection costs no round trip.
-type dialled struct {
-	*tunnel.Conn
-	ready func() error
-}
-
-func (d *dialled) Read(p []byte) (int, error) {
-	if err := d.ready(); err != nil {
-		return 0, err
-	}
-	return d.Conn.Read(p)
+	return conn, nil
 }

@@ -11,6 +11,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/ops/forward"
 	"tabwire/tunnel"
 )
 
@@ -150,7 +151,7 @@ func (b *Broker) serveTunnel(t *ownerTunnel, login auth.Login, ready func()) *fa
 	defer b.owner(login.ID).addTunnel(t)()
 	defer context.AfterFunc(login.Valid, func() { t.CloseWith(fault.From(context.Cause(login.Valid))) })()
 	defer context.AfterFunc(b.drained, func() { t.CloseWith(fault.New(fault.NotConnected, "its broker stopped")) })()
-	defer b.forwards.Connected(login.ID, login.Has(auth.ScopeForward))()
+	defer b.forwards.Connected(forward.Machine{Identity: login.Identity, SharesLoopback: t.sharesLoopback})()
 	if b.gate != nil {
 		b.gate.NoteTunnel(login.Identity)
 	}

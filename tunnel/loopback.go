@@ -27,6 +27,15 @@ func DialLoopback(ctx context.Context, port int) (net.Conn, error) {
 	return conn, err
 }
 
+// Listens reports whether a server takes connections on a port of this machine's loopback.
+func Listens(ctx context.Context, port int) bool {
+	conn, err := DialLoopback(ctx, port)
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err == nil
+}
+
 // LoopbackID is equal for two processes whose localhost is the same. An address cannot tell that:
 // Docker Desktop's containers and an `ssh -L` both arrive looking local.
 func LoopbackID() string {

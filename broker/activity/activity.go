@@ -19,7 +19,18 @@ const (
 	maxTextRunes = 4000
 	// maxAsides is more than one call fetches for itself.
 	maxAsides = 64
+
+	// PortQuestion starts the path by which a page asks the broker where a localhost port leads. It is left out of the record.
+	PortQuestion = "/.tabwire/port/"
 )
+
+// Listener hears of what a log takes in. Its methods must not block.
+type Listener interface {
+	// NoteError is called for each new console error.
+	NoteError(ConsoleEntry)
+	// Explain is called for each request that gets no answer, and returns what Chrome's reason leaves out, if anything.
+	Explain(Request) string
+}
 
 // Log is one session's record of one tab. It is safe for concurrent use.
 type Log struct {
@@ -28,9 +39,9 @@ type Log struct {
 	// Messages is what passed over WebSockets and event streams.
 	Messages *Ring[Message]
 
-	tab     *bridge.Tab
-	onError func(ConsoleEntry)
-	stop    func()
+	tab      *bridge.Tab
+	listener Listener
+	stop     func()
 	// calls counts console calls. Only the tab's listener uses it.
 	calls int
 
@@ -48,11 +59,11 @@ type Log struct {
 	onFinish      func(Request)
 }
 
-// Watch starts a record. onError is called for each new console error, and must not block.
-func Watch(tab *bridge.Tab, onError func(ConsoleEntry)) *Log {
+// Watch starts a record.
+func Watch(tab *bridge.Tab, listener Listener) *Log {
 	log := &Log{
 		Console: NewRing[ConsoleEntry](MaxConsoleEntries), Requests: NewRing[Request](MaxRequests), Messages: NewRing[Message](MaxMessages),
-		tab: tab, onError: onError, exchanges: map[string]*exchange{},
+		tab: tab, listener: listener, exchanges: map[string]*exchange{},
 	}
 	log.stop = tab.Listen(log.take)
 	return log
@@ -97,7 +108,7 @@ func (l *Log) SetAside(url string) (done func()) {
 func (l *Log) isAside(text string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.asides, func(url string) bool { return strings.Contains(text, url) })
+	return strings.Contains(text, PortQuestion) || slices.ContainsFunc(l.asides, func(url string) bool { return strings.Contains(text, url) })
 }
 
 func (l *Log) take(event bridge.Event) {

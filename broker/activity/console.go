@@ -162,7 +162,7 @@ func (l *Log) addConsole(unixMillis float64, entry ConsoleEntry) {
 		return entry
 	})
 	if entry.Level == LevelError {
-		l.onError(entry)
+		l.listener.NoteError(entry)
 	}
 }
 

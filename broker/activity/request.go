@@ -50,7 +50,9 @@ type Request struct {
 	Redirected bool
 	// Failure is Chrome's reason, such as "net::ERR_CONNECTION_REFUSED".
 	Failure string
-	Done    bool
+	// Explained marks a request to localhost that reached no server, and whose Failure goes on to say why.
+	Explained bool
+	Done      bool
 	// Abandoned says that the page or the debugger left before the end was seen.
 	Abandoned bool
 	// Size is what crossed the network, and BodySize the body once decoded.

@@ -130,14 +130,26 @@ func (l *Log) advance(known *exchange, name string, e networkEvent) {
 		l.update(known, e, func(r *Request) { r.BodySize += int64(e.DataLength) })
 	case "webSocketFrameError":
 		l.update(known, e, func(r *Request) { r.Failure = api.Clip(e.ErrorMessage, maxStackRunes) })
+		l.explain(known)
 	case "loadingFinished", "loadingFailed", "webSocketClosed":
 		l.land(known)
 		known.open = false
 		l.update(known, e, func(r *Request) {
 			r.Done, r.Size, r.Failure = true, int64(e.EncodedDataLength), cmp.Or(r.Failure, failureOf(e))
 		})
+		if name == "loadingFailed" {
+			l.explain(known)
+		}
 		if request, held := l.Requests.Get(known.seq); held && name == "loadingFinished" && l.onFinish != nil {
 			l.onFinish(request)
+		}
+	}
+}
+
+func (l *Log) explain(known *exchange) {
+	if request, held := l.Requests.Get(known.seq); held && request.Status == 0 {
+		if why := l.listener.Explain(request); why != "" {
+			l.Requests.Update(known.seq, func(r *Request) { r.Explained, r.Failure = true, cmp.Or(r.Failure, "failed")+": "+why })
 		}
 	}
 }

@@ -84,6 +84,8 @@ type Spec struct {
 	LoadsURLs bool
 	// TakesDataURL operations load their URL in no tab, so it may be a data: URL.
 	TakesDataURL bool
+	// ForPerson operations show their URL to the person and not to the agent, so it needs no grant. Policy still bounds it.
+	ForPerson bool
 	// Solo operations are refused as batch steps.
 	Solo bool
 	// Untrusted says that the result carries text from a page.

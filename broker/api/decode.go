@@ -34,6 +34,11 @@ type Decoded struct {
 	given []Param
 }
 
+// respeller is parameters that have a shorthand, which it writes out before they are checked.
+type respeller interface {
+	respell(values map[string]json.RawMessage)
+}
+
 // Decode checks raw, a JSON object, against the operation. Because MCP clients vary, it accepts
 // numbers, booleans, lists and objects sent as strings, and one value where a list is expected.
 func (o *Operation) Decode(raw json.RawMessage) (*Decoded, error) {
@@ -44,6 +49,9 @@ func (o *Operation) Decode(raw json.RawMessage) (*Decoded, error) {
 		}
 	}
 	decoded := &Decoded{Op: o, Raw: raw, Params: reflect.New(o.ParamsType).Interface()}
+	if loose, ok := decoded.Params.(respeller); ok && values != nil {
+		loose.respell(values)
+	}
 	var missing []string
 	for _, param := range o.Params() {
 		value, given := values[param.Name]

@@ -1,41 +1,74 @@
 package api
 
 import (
+	"encoding/json"
 	"fmt"
-	"net/netip"
-	"net/url"
+	"net"
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 
 	"tabwire/auth"
 )
 
 // ForwardParams is the parameters of Forward.
 type ForwardParams struct {
-	Port int `json:"port" help:"Port on the agent's machine" is:"required" min:"1" max:"65535"`
-	As   int `json:"as,omitempty" help:"Port on the browser's machine; default: the same, or a free one if that is taken" min:"1" max:"65535"`
+	Port int    `json:"port" help:"Port on the agent's machine, or HOST:PORT" is:"required" min:"1" max:"65535"`
+	As   int    `json:"as,omitempty" help:"Port on the browser's machine; default: the same, or a near one if that is held" min:"1" max:"65535"`
+	Host string `json:"host,omitempty" help:"A host that the agent's machine reaches, such as a Compose service; default: localhost"`
+}
+
+func (*ForwardParams) respell(values map[string]json.RawMessage) { splitHostPort(values) }
+
+// splitHostPort lets `port` be written as HOST:PORT, and leaves out a host that only says localhost.
+func splitHostPort(values map[string]json.RawMessage) {
+	var given, host string
+	_, _ = json.Unmarshal(values["port"], &given), json.Unmarshal(values["host"], &host) // What is no string stays as it is.
+	if named, port, err := net.SplitHostPort(given); err == nil && host == "" {
+		host, values["port"] = named, quote(port)
+	}
+	if host = strings.ToLower(strings.Trim(host, "[]")); host == "localhost" || host == "127.0.0.1" || host == "::1" {
+		delete(values, "host")
+	} else if host != "" {
+		values["host"] = quote(host)
+	}
 }
 
 // ForwardInfo describes a forward.
 type ForwardInfo struct {
-	// Port is on the agent's machine, and BrowserPort on the browser's.
-	Port        int `json:"port"`
-	BrowserPort int `json:"browser_port"`
+	// Port is on the agent's machine, or on Host, and BrowserPort on the browser's.
+	Port        int    `json:"port"`
+	Host        string `json:"host,omitempty"`
+	BrowserPort int    `json:"browser_port"`
 	// URL is where the browser finds the server.
 	URL string `json:"url"`
+	// Relayed says that another program carries the port there, such as Docker or VS Code.
+	Relayed bool `json:"relayed,omitempty"`
+	// Until is when a login's callback stops being forwarded.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Text implements Result.
 func (f ForwardInfo) Text() string {
-	return fmt.Sprintf("%s in the browser is your port %d", f.URL, f.Port)
+	text := fmt.Sprintf("%s in the browser is your port %d", f.URL, f.Port)
+	switch {
+	case f.Host != "":
+		return fmt.Sprintf("%s in the browser is %s", f.URL, net.JoinHostPort(f.Host, strconv.Itoa(f.Port)))
+	case f.Relayed:
+		return text + ", through the program that holds it there"
+	case !f.Until.IsZero():
+		return text + ", for a login's callback"
+	}
+	return text
 }
 
 // Forward shows a port of the agent's machine to the browser.
 var Forward = declare[ForwardParams, ForwardInfo](Spec{
-	Name: "forward", Summary: "Show a port of this machine to the browser, and get its URL there.",
-	Details: "Navigating to a localhost port that listens here does this by itself. Use forward for a port that only the page calls, " +
-		"such as an API's, or for one that is taken on the browser's machine.",
+	Name: "forward", Summary: "Show a port of this machine, or of a host that it reaches, to the browser, and get its URL there.",
+	Details: "A localhost port that listens here is forwarded by itself when you navigate to it, or a page of your dev server calls it. " +
+		"Use forward for another host, as in `forward api:8080`, or to choose the port in the browser. " +
+		"If a program that leads to this machine holds that port, as VS Code does, `as` with the same number asks the person to say so.",
 	Example: `{"port": 3000}`, Group: GroupFiles, Args: []string{"port"},
 	Scope: auth.ScopeForward, Needs: NeedsGrant, Changes: true, Solo: true,
 })
@@ -64,48 +97,17 @@ var ForwardList = declare[None, ForwardListResult](Spec{
 
 // ForwardStopParams is the parameters of ForwardStop.
 type ForwardStopParams struct {
-	Port int `json:"port" help:"Port on the agent's machine" is:"required" min:"1" max:"65535"`
+	Port int    `json:"port" help:"Port on the agent's machine, or HOST:PORT" is:"required" min:"1" max:"65535"`
+	Host string `json:"host,omitempty" help:"The host that was forwarded; default: localhost"`
 }
+
+func (*ForwardStopParams) respell(values map[string]json.RawMessage) { splitHostPort(values) }
 
 // ForwardStop ends a forward.
 var ForwardStop = declare[ForwardStopParams, Done](Spec{
 	Name: "forward.stop", Summary: "End a forward, and remove the service workers and caches of its origin.",
 	Example: `{"port": 3000}`, Group: GroupFiles, Args: []string{"port"}, Scope: auth.ScopeForward, Changes: true, Solo: true,
 })
-
-// LoopbackPort returns the port of a URL that names the browser's own machine.
-func LoopbackPort(page *url.URL) (port int, ok bool) {
-	host := strings.TrimSuffix(strings.ToLower(page.Hostname()), ".")
-	address, err := netip.ParseAddr(host)
-	isAddress := err == nil && (address.Unmap().IsLoopback() || address.IsUnspecified())
-	if !isAddress && host != "localhost" && !strings.HasSuffix(host, ".localhost") {
-		return 0, false
-	}
-	if port, err := strconv.Atoi(page.Port()); err == nil {
-		return port, true
-	}
-	if page.Scheme == "https" || page.Scheme == "wss" {
-		return 443, true
-	}
-	return 80, true
-}
-
-// LoopbackDestination is LoopbackPort for a URL as a caller gave it. The result's Opaque holds
-// all that follows the host, unparsed, since Chrome accepts paths that Go does not.
-func LoopbackDestination(given string) (origin *url.URL, port int, ok bool) {
-	complete, err := CompleteURL(given)
-	scheme, rest, _ := strings.Cut(complete, "://")
-	if err != nil || (scheme != "http" && scheme != "https" && scheme != "ws" && scheme != "wss") {
-		return nil, 0, false
-	}
-	end := strings.IndexAny(rest+"/", `/\?#`)
-	if origin, err = url.Parse(scheme + "://" + rest[:end]); err != nil {
-		return nil, 0, false
-	}
-	origin.Opaque = rest[end:]
-	port, ok = LoopbackPort(origin)
-	return origin, port, ok
-}
 
 // RewriteURLs replaces each of the call's own destinations with what rewrite makes of it.
 func (d *Decoded) RewriteURLs(rewrite func(string) string) {

@@ -3,6 +3,7 @@ package api
 import (
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -54,4 +55,49 @@ func QueryUnescape(text string) string {
 		return plain
 	}
 	return text
+}
+
+// LoopbackPort returns the port of a URL that names the browser's own machine.
+func LoopbackPort(page *url.URL) (port int, ok bool) {
+	host := strings.TrimSuffix(strings.ToLower(page.Hostname()), ".")
+	address, err := netip.ParseAddr(host)
+	isAddress := err == nil && (address.Unmap().IsLoopback() || address.IsUnspecified())
+	if !isAddress && host != "localhost" && !strings.HasSuffix(host, ".localhost") {
+		return 0, false
+	}
+	return portOf(page), true
+}
+
+func portOf(page *url.URL) int {
+	if port, err := strconv.Atoi(page.Port()); err == nil {
+		return port
+	}
+	if page.Scheme == "https" || page.Scheme == "wss" {
+		return 443
+	}
+	return 80
+}
+
+// SplitDestination reads a web URL as a caller gave it. The result's Opaque holds all that follows
+// the host, unparsed, since Chrome accepts paths that Go does not.
+func SplitDestination(given string) (origin *url.URL, port int, ok bool) {
+	complete, err := CompleteURL(given)
+	scheme, rest, _ := strings.Cut(complete, "://")
+	if err != nil || (scheme != "http" && scheme != "https" && scheme != "ws" && scheme != "wss") {
+		return nil, 0, false
+	}
+	end := strings.IndexAny(rest+"/", `/\?#`)
+	if origin, err = url.Parse(scheme + "://" + rest[:end]); err != nil {
+		return nil, 0, false
+	}
+	origin.Opaque = rest[end:]
+	return origin, portOf(origin), true
+}
+
+// LoopbackDestination is SplitDestination for a URL that names the browser's own machine.
+func LoopbackDestination(given string) (origin *url.URL, port int, ok bool) {
+	if origin, _, ok = SplitDestination(given); ok {
+		port, ok = LoopbackPort(origin)
+	}
+	return origin, port, ok
 }

@@ -80,6 +80,10 @@ const (
 	StreamHold StreamKind = "hold"
 	// StreamDial, which the broker opens, reaches a forwarded port on the agent's machine.
 	StreamDial StreamKind = "dial"
+	// StreamOffer, which the broker opens, asks the link to offer a port that a page calls. It gets a PortOffer back.
+	StreamOffer StreamKind = "offer"
+	// StreamWatch, which the broker opens, gets a message once a new connection has come to an offered port.
+	StreamWatch StreamKind = "watch"
 	// StreamAttach carries an AttachRequest and its events.
 	StreamAttach StreamKind = "attach"
 	// StreamCarrier hands a daemon a carrier that another process of its machine started.
@@ -105,8 +109,16 @@ type Open struct {
 	// Offer lists ports of the agent's machine that the link may dial from now on; Withdraw takes them back.
 	Offer    []int `json:"offer,omitempty"`
 	Withdraw []int `json:"withdraw,omitempty"`
-	// Port is the one to dial.
-	Port int `json:"port,omitempty"`
+	// OfferHost and WithdrawHost do the same for another host that the agent's machine reaches, as HOST:PORT.
+	OfferHost    string `json:"offer_host,omitempty"`
+	WithdrawHost string `json:"withdraw_host,omitempty"`
+	// Callback is a port that the link may dial only for as long as a login takes.
+	Callback int `json:"callback,omitempty"`
+	// Port is the one to dial, offer or watch. Host is empty for the agent's machine itself.
+	Port int    `json:"port,omitempty"`
+	Host string `json:"host,omitempty"`
+	// Page is the server, as HOST:PORT, whose page calls the port to offer. Its host is empty too for that machine itself.
+	Page string `json:"page,omitempty"`
 	// Carrier names the carrier that is handed over: to a link its target, to a broker its ticket.
 	Carrier string `json:"carrier,omitempty"`
 	// Successor is the release that the client would start. An older daemon that was itself started on demand makes way for it.
@@ -123,6 +135,16 @@ type Ready struct {
 	// Retiring says that the daemon took nothing and is ending, so that the client can start its successor.
 	// Like StreamStop, it works across protocol versions.
 	Retiring bool `json:"retiring,omitempty"`
+}
+
+// NearPorts is how far a held port's forward may move before any free port will do.
+const NearPorts = 10
+
+// PortOffer is the link's answer on a StreamOffer.
+type PortOffer struct {
+	Listening bool `json:"listening"`
+	// Near lists those of the next NearPorts ports that listen too. A forward that must move keeps off them.
+	Near []int `json:"near,omitempty"`
 }
 
 // Route is the way from a client to its broker.

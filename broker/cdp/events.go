@@ -129,7 +129,7 @@ func (n *node) noteWorld(event bridge.Event) {
 			return
 		}
 		delete(n.hidden, strconv.Itoa(world.ID))
-		if bridge.IsLibraryWorld(world.Name, world.Origin) || strings.HasPrefix(world.Origin, "chrome-extension:") {
+		if bridge.IsOwnWorld(world.Name, world.Origin) || strings.HasPrefix(world.Origin, "chrome-extension:") {
 			n.hidden[strconv.Itoa(world.ID)], n.hidden[world.UniqueID] = true, true
 		}
 	}

@@ -143,7 +143,7 @@ func check(cmd *command) error {
 	if strings.HasPrefix(arg[string](cmd, "handle"), "blob:") || cmd.args["scriptToEvaluateOnLoad"] != nil {
 		return unsupported("%s is refused with these parameters", cmd.method)
 	}
-	if bridge.IsLibraryWorld(arg[string](cmd, "worldName"), "") {
+	if bridge.IsOwnWorld(arg[string](cmd, "worldName"), "") {
 		return unsupported("that world's name is tabwire's own")
 	}
 	return checkWorlds(cmd)

@@ -141,7 +141,9 @@ func (e *exchange) attempt(ctx context.Context) (Reply, error) {
 	e.route = to.route()
 	open := api.Open{Kind: api.StreamCall}
 	if to.daemon == home.Link && e.decoded != nil {
-		open.Offer, open.Withdraw = portsOf(ctx, e.decoded)
+		if err := offerFor(ctx, e.decoded, &open); err != nil {
+			return Reply{}, err
+		}
 	}
 	conn, err := e.client.dial(ctx, to, open, true)
 	if err != nil {

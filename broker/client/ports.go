@@ -2,39 +2,57 @@ package client
 
 import (
 	"context"
+	"net"
 	"slices"
+	"strconv"
+	"time"
 
+	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/tunnel"
 )
 
-// portsOf lists the ports of this machine that a call asks to show to the browser, and those that it takes back.
+// lookupTimeout keeps a resolver that does not answer from using up a call's time.
+const lookupTimeout = 5 * time.Second
+
+// offerFor fills in what a call asks to show to the browser, and what it takes back.
 // A port in a URL counts only if something listens on it here.
-func portsOf(ctx context.Context, call *api.Decoded) (offer, withdraw []int) {
+func offerFor(ctx context.Context, call *api.Decoded, open *api.Open) error {
 	switch params := call.Params.(type) {
 	case *api.ForwardParams:
-		return []int{params.Port}, nil
+		if params.Host != "" {
+			open.OfferHost = net.JoinHostPort(params.Host, strconv.Itoa(params.Port))
+			return lookUp(ctx, params.Host)
+		}
+		open.Offer = []int{params.Port}
 	case *api.ForwardStopParams:
-		return nil, []int{params.Port}
+		if params.Host != "" {
+			open.WithdrawHost = net.JoinHostPort(params.Host, strconv.Itoa(params.Port))
+		} else {
+			open.Withdraw = []int{params.Port}
+		}
+	case *api.OpenParams:
+		open.Callback, _ = params.CallbackPort()
 	}
 	for _, url := range call.AllValues(api.KindURL) {
-		if port, served := servedHere(ctx, url); served && !slices.Contains(offer, port) {
-			offer = append(offer, port)
+		if port, served := servedHere(ctx, url); served && !slices.Contains(open.Offer, port) {
+			open.Offer = append(open.Offer, port)
 		}
 	}
-	return offer, nil
+	return nil
+}
+
+func lookUp(ctx context.Context, host string) error {
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	if _, err := net.DefaultResolver.LookupHost(ctx, host); err != nil {
+		return fault.New(fault.NotFound, "this machine knows no host %.70q", host).WithHint("Check the name. A Compose service has one only while it runs.")
+	}
+	return nil
 }
 
 // servedHere reports whether a URL names a port that listens on this machine's loopback.
 func servedHere(ctx context.Context, url string) (port int, served bool) {
 	_, port, local := api.LoopbackDestination(url)
-	if !local {
-		return 0, false
-	}
-	conn, err := tunnel.DialLoopback(ctx, port)
-	if err != nil {
-		return 0, false
-	}
-	_ = conn.Close()
-	return port, true
+	return port, local && tunnel.Listens(ctx, port)
 }

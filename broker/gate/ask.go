@@ -41,6 +41,7 @@ func (g *Gate) errNoGrant(c *session.Call) error {
 			lack.wish.Sites = append(lack.wish.Sites, site.wish.Sites...)
 		}
 	}
+	lack.wish.Ports = g.config.Forwards.Doubts(c)
 	return fault.New(fault.AccessDenied, "%w", lack)
 }
 

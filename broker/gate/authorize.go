@@ -39,19 +39,38 @@ func (g *Gate) authorize(c *session.Call, browserName string) error {
 			return err
 		}
 	}
-	if g.config.Reroute != nil {
-		c.Request.RewriteURLs(func(destination string) string { return g.config.Reroute(c, destination) })
-	}
-	for _, destination := range c.Request.Values(api.KindURL) {
-		if err := g.permitDestination(c, destination); err != nil {
-			return err
-		}
-	}
-	// A destination may just have been forwarded.
-	if err := g.briefFor(c); err != nil {
+	if err := g.checkDestinations(c); err != nil {
 		return err
 	}
-	return findTab(c)
+	// A destination may just have been forwarded.
+	if err := g.Brief(c); err != nil {
+		return err
+	}
+	if err := findTab(c); err != nil {
+		return err
+	}
+	g.config.Forwards.Ready(c)
+	return nil
+}
+
+func (g *Gate) checkDestinations(c *session.Call) (err error) {
+	permit := g.permitDestination
+	if c.Request.Op.ForPerson {
+		permit = g.permitForPerson
+	} else {
+		c.Request.RewriteURLs(func(destination string) string {
+			if err == nil {
+				destination, err = g.config.Forwards.Reroute(c, destination)
+			}
+			return destination
+		})
+	}
+	for _, destination := range c.Request.Values(api.KindURL) {
+		if err == nil {
+			err = permit(c, destination)
+		}
+	}
+	return err
 }
 
 func isAdmin(caller session.Caller) bool {
@@ -60,7 +79,7 @@ func isAdmin(caller session.Caller) bool {
 
 // checkStanding says whether the owner may use the call's browser at all.
 func (g *Gate) checkStanding(c *session.Call) error {
-	if err := g.briefFor(c); err != nil {
+	if err := g.Brief(c); err != nil {
 		return err
 	}
 	err := checkAccess(c, c.Browser.Access())

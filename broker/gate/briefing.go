@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -13,14 +14,17 @@ import (
 func (g *Gate) refreshBriefing() *bridge.Briefing {
 	g.refreshing.Lock()
 	defer g.refreshing.Unlock()
-	defer g.briefedForwards.Store(g.config.ForwardsSerial())
+	defer g.briefedForwards.Store(g.config.Forwards.Serial())
 	before, policy := g.briefing.Load(), g.policy.current.Load()
 	now := &bridge.Briefing{Serial: before.Serial, Owners: g.config.Owners(), Ports: g.config.OwnPorts, Policy: policy.rules, PolicySerial: policy.serial}
 	if policy.err != nil {
 		now.PolicyError = policy.err.Error()
 	}
 	for i, owner := range now.Owners {
-		now.Owners[i].Forwards = g.config.Forwarded(owner.ID)
+		ports := g.config.Forwards.BrowserPorts(owner.ID)
+		now.Owners[i].Forwards = slices.Sorted(maps.Keys(ports))
+		maps.DeleteFunc(ports, func(browserPort, port int) bool { return browserPort == port })
+		now.Owners[i].Moved = ports
 	}
 	if reflect.DeepEqual(now, before) {
 		return before
@@ -30,10 +34,10 @@ func (g *Gate) refreshBriefing() *bridge.Briefing {
 	return now
 }
 
-// briefFor makes sure that the call's browser knows of its owner as it is now. It seldom has to send anything.
-func (g *Gate) briefFor(c *session.Call) error {
+// Brief makes sure that the call's browser knows of its owner as it is now. It seldom has to send anything.
+func (g *Gate) Brief(c *session.Call) error {
 	// Another owner's forwards count too: a port that it has let go stays closed in the browser until that hears so.
-	hasForwards := g.briefedForwards.Load() == g.config.ForwardsSerial()
+	hasForwards := g.briefedForwards.Load() == g.config.Forwards.Serial()
 	briefing := g.briefing.Load()
 	hasOwner := slices.ContainsFunc(briefing.Owners, func(owner bridge.Owner) bool {
 		return owner.ID == c.Caller.ID && len(owner.From) > 0 && slices.Equal(owner.Sites, c.Caller.Sites) && slices.Equal(owner.Scopes, c.Caller.Scopes)

@@ -60,13 +60,15 @@ func (g *Gate) Pace(c *session.Call) error { return g.usageOf(c.Caller.ID).calls
 
 // Destination does for a client's navigation, or a URL from a file, what authorize does for a parameter. It returns the URL to load.
 func (g *Gate) Destination(c *session.Call, given string) (string, error) {
-	if g.config.Reroute != nil {
-		given = g.config.Reroute(c, given)
+	given, err := g.config.Forwards.Reroute(c, given)
+	if err == nil {
+		err = g.Permit(c, given)
 	}
-	if err := g.Permit(c, given); err != nil {
+	if err != nil {
 		return given, err
 	}
-	return given, g.briefFor(c)
+	g.config.Forwards.Ready(c)
+	return given, g.Brief(c)
 }
 
 // Record logs one of a client's commands, and raises the prompt that would let a refused one through.

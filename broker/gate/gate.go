@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/bridge"
@@ -32,14 +33,7 @@ type Config struct {
 	Sessions *session.Manager
 	Spool    spool.Dir
 	Handlers []session.Handler
-	// URLChecks are further reasons to forbid a web URL, such as a port that is another owner's.
-	URLChecks []URLCheck
-	// Forwarded lists the ports of the browser's machine that lead to an owner's own. It must be quick.
-	Forwarded func(owner string) []int
-	// ForwardsSerial rises whenever those may have changed.
-	ForwardsSerial func() int64
-	// Reroute, if set, sees each destination before it is checked, and returns the one to use, as for a forwarded port.
-	Reroute func(c *session.Call, destination string) string
+	Forwards Forwards
 	// PrepareTab, if set, runs before each handler that has its tab's turn.
 	PrepareTab func(c *session.Call)
 	// Observe, if set, runs each authorized call on a tab, during its turn, and so may record it.
@@ -52,6 +46,22 @@ type Config struct {
 	Owners func() []bridge.Owner
 	Limits
 	Log *slog.Logger
+}
+
+// Forwards is the ports of the browser's machine that lead to the owners' servers.
+type Forwards interface {
+	// BrowserPorts maps each of an owner's to its server's own port. It must be quick.
+	BrowserPorts(owner string) map[int]int
+	// Serial rises whenever those may have changed.
+	Serial() int64
+	// Check forbids a site that is another owner's forward.
+	Check(owner string, site auth.Site) error
+	// Reroute sees each destination before it is checked, and returns the one to use.
+	Reroute(c *session.Call, destination string) (string, error)
+	// Doubts lists the held ports of a call that the person should be asked about.
+	Doubts(c *session.Call) []int
+	// Ready waits until the call's tab may load a dev server's page.
+	Ready(c *session.Call)
 }
 
 // Gate authorizes and runs calls. It is safe for concurrent use.

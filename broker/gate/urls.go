@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
@@ -11,10 +10,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/session"
 )
-
-// URLCheck may forbid a web URL to a caller. The URL has only its scheme, host and port, spelled as
-// auth.Site spells them.
-type URLCheck func(c *session.Call, page *url.URL) error
 
 // Permit implements session.Gate. It is quick enough for an event's listener.
 func (g *Gate) Permit(c *session.Call, raw string) error {
@@ -47,34 +42,73 @@ func (g *Gate) Permit(c *session.Call, raw string) error {
 	if slices.Contains(g.config.OwnPorts, site.Port) {
 		return fault.New(fault.URLForbidden, "port %d is the broker's own", site.Port)
 	}
-	for _, check := range g.config.URLChecks {
-		if err := check(c, &url.URL{Scheme: scheme, Host: site.String()}); err != nil {
-			return err
-		}
+	if err := g.config.Forwards.Check(c.Caller.ID, site); err != nil {
+		return err
 	}
 	return g.permitSite(c, site)
 }
 
-// permitSite asks the grant last, so that the person is never prompted for what a grant cannot give.
-func (g *Gate) permitSite(c *session.Call, site auth.Site) error {
-	policy := g.policy.current.Load()
-	if policy.err != nil {
-		return fault.New(fault.URLForbidden, "%w", policy.err).WithHint("%s", fault.From(policy.err).Hint)
+// PermitByPolicy implements session.Gate.
+func (g *Gate) PermitByPolicy(c *session.Call, raw string) error {
+	site, ok := auth.SiteOf(raw)
+	if !ok {
+		return fault.New(fault.URLForbidden, "the URL has no host that can be checked")
 	}
-	if len(c.Caller.Sites) > 0 && !site.Covered(c.Caller.Sites...) {
-		return fault.New(fault.URLForbidden, "%s is not among this token's sites", site.Pattern())
+	return g.checkPolicy(c, site, g.accessOf(c))
+}
+
+// permitForPerson leaves a URL that is no web page's to the operation, which has the better words for it.
+func (g *Gate) permitForPerson(c *session.Call, given string) error {
+	if origin, _, ok := api.SplitDestination(given); ok {
+		return g.PermitByPolicy(c, origin.Scheme+"://"+origin.Host)
 	}
+	return nil
+}
+
+func (g *Gate) accessOf(c *session.Call) bridge.Access {
 	browser := c.Browser
 	if browser == nil {
 		browser = g.config.Hub.Known(c.Session.BrowserName())
 	}
-	var access bridge.Access
-	if browser != nil {
-		access = browser.Access()
+	if browser == nil {
+		return bridge.Access{}
 	}
-	if !policy.rules.Permits(c.Caller.Name, site) || !access.Policy.Permits(c.Caller.Name, site) {
-		return fault.New(fault.URLForbidden, "the site policy closes %s", site.Pattern()).
-			WithHint("Use another site. Only the person can change the policy.")
+	return browser.Access()
+}
+
+// checkPolicy applies the token's sites and the site policy. Whoever allows a dev server by its own port allows it where it had to move.
+func (g *Gate) checkPolicy(c *session.Call, site auth.Site, access bridge.Access) error {
+	policy := g.policy.current.Load()
+	if policy.err != nil {
+		return fault.New(fault.URLForbidden, "%w", policy.err).WithHint("%s", fault.From(policy.err).Hint)
+	}
+	check := func(site auth.Site) error {
+		if len(c.Caller.Sites) > 0 && !site.Covered(c.Caller.Sites...) {
+			return fault.New(fault.URLForbidden, "%s is not among this token's sites", site.Pattern())
+		}
+		if !policy.rules.Permits(c.Caller.Name, site) || !access.Policy.Permits(c.Caller.Name, site) {
+			return fault.New(fault.URLForbidden, "the site policy closes %s", site.Pattern()).
+				WithHint("Use another site. Only the person can change the policy.")
+		}
+		return nil
+	}
+	err := check(site)
+	if err == nil || !site.IsLocalhost() {
+		return err
+	}
+	denials := slices.DeleteFunc(slices.Concat(policy.rules, access.Policy), func(rule auth.Rule) bool { return rule.Effect != auth.Deny })
+	port, isForward := g.config.Forwards.BrowserPorts(c.Caller.ID)[site.Port]
+	if isForward && denials.Permits(c.Caller.Name, site) && check(auth.Site{Host: site.Host, Port: port}) == nil {
+		return nil
+	}
+	return err
+}
+
+// permitSite asks the grant last, so that the person is never prompted for what a grant cannot give.
+func (g *Gate) permitSite(c *session.Call, site auth.Site) error {
+	access := g.accessOf(c)
+	if err := g.checkPolicy(c, site, access); err != nil {
+		return err
 	}
 	isDevServer := func() bool { return (site.IsLoopback() && c.Caller.Name == auth.LocalOwner) || g.forwards(c, site) }
 	if access.Reaches(c.Caller.ID, site) || (access.Granted(c.Caller.ID) && isDevServer()) {
@@ -94,7 +128,7 @@ func (g *Gate) Serves(c *session.Call, raw string) bool {
 }
 
 func (g *Gate) forwards(c *session.Call, site auth.Site) bool {
-	return site.IsLocalhost() && slices.Contains(g.config.Forwarded(c.Caller.ID), site.Port)
+	return site.IsLocalhost() && g.config.Forwards.BrowserPorts(c.Caller.ID)[site.Port] != 0
 }
 
 func (g *Gate) permitDestination(c *session.Call, given string) error {

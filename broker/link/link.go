@@ -198,7 +198,7 @@ func (l *Link) serveOpen(local *tunnel.Conn) error {
 
 // relay knows nothing of what a stream carries, so a new kind of stream needs no change here.
 func (l *Link) relay(p *peer, local *tunnel.Conn, open api.Open) error {
-	if err := l.ports.update(p.remote.Fingerprint, open.Offer, open.Withdraw); err != nil {
+	if err := l.ports.update(p.remote.Fingerprint, open); err != nil {
 		return err
 	}
 	session, ready, err := p.await()

@@ -3,95 +3,102 @@ package link
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"sync"
+	"time"
 
-	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/broker/api"
-	"tabwire/tunnel"
 )
 
 const (
 	portsFile    = "offered-ports.json"
 	portsVersion = 1
-	// maxOfferedPorts bounds the list of one broker. The oldest goes first.
-	maxOfferedPorts = 256
+	// maxOffers bounds each list of one broker. The oldest goes first.
+	maxOffers = 256
+	// callbackOfferLifetime covers the longest wait for the person, and then the login.
+	callbackOfferLifetime = api.MaxTimeout + api.CallbackLifetime
 )
 
-// offeredPorts is the ports of this machine that each broker may have dialled. Only clients
-// on this machine add to it. It is kept on disk because a broker's forwards outlive a link.
+// offeredPorts is what each broker may have dialled from this machine. It is kept on disk because
+// a broker's forwards outlive a link. Its maps are keyed by the broker's host key.
 type offeredPorts struct {
 	home home.Home
 	mu   sync.Mutex
-	// ByBroker is keyed by host key.
-	ByBroker map[string][]int `json:"ports"`
+
+	Ports map[string][]int `json:"ports"`
+	// Hosts holds other machines' servers, as HOST:PORT.
+	Hosts     map[string][]string `json:"hosts,omitempty"`
+	callbacks map[callback]time.Time
+}
+
+type callback struct {
+	broker string
+	port   int
 }
 
 func loadOfferedPorts(h home.Home) (*offeredPorts, error) {
-	ports := &offeredPorts{home: h}
-	if err := h.Load(portsFile, portsVersion, ports); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	o := &offeredPorts{home: h, callbacks: map[callback]time.Time{}}
+	if err := h.Load(portsFile, portsVersion, o); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if ports.ByBroker == nil {
-		ports.ByBroker = map[string][]int{}
+	if o.Ports == nil {
+		o.Ports = map[string][]int{}
 	}
-	return ports, nil
+	if o.Hosts == nil {
+		o.Hosts = map[string][]string{}
+	}
+	return o, nil
 }
 
-func (o *offeredPorts) update(broker string, offer, withdraw []int) error {
-	if len(offer)+len(withdraw) == 0 {
-		return nil
-	}
+// update takes in what a stream's first frame offers and withdraws.
+func (o *offeredPorts) update(broker string, open api.Open) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	ports := slices.DeleteFunc(slices.Clone(o.ByBroker[broker]), func(port int) bool { return slices.Contains(withdraw, port) })
-	for _, port := range offer {
-		if !slices.Contains(ports, port) {
-			ports = append(ports, port)
-		}
+	if open.Callback != 0 {
+		maps.DeleteFunc(o.callbacks, func(_ callback, until time.Time) bool { return time.Now().After(until) })
+		o.callbacks[callback{broker, open.Callback}] = time.Now().Add(callbackOfferLifetime)
 	}
-	if slices.Equal(ports, o.ByBroker[broker]) {
+	portsChanged := edit(o.Ports, broker, open.Offer, open.Withdraw)
+	if hostsChanged := edit(o.Hosts, broker, []string{open.OfferHost}, []string{open.WithdrawHost}); !portsChanged && !hostsChanged {
 		return nil
 	}
-	o.ByBroker[broker] = ports[max(len(ports)-maxOfferedPorts, 0):]
 	return o.home.Save(portsFile, portsVersion, o)
 }
 
-func (o *offeredPorts) has(broker string, port int) bool {
+// edit ignores zero values.
+func edit[T comparable](lists map[string][]T, broker string, offer, withdraw []T) (changed bool) {
+	list := slices.DeleteFunc(slices.Clone(lists[broker]), func(each T) bool { return slices.Contains(withdraw, each) })
+	for _, each := range offer {
+		if each != *new(T) && !slices.Contains(list, each) {
+			list = append(list, each)
+		}
+	}
+	if slices.Equal(list, lists[broker]) {
+		return false
+	}
+	lists[broker] = list[max(len(list)-maxOffers, 0):]
+	return true
+}
+
+func (o *offeredPorts) hasPort(broker string, port int) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return slices.Contains(o.ByBroker[broker], port)
+	return slices.Contains(o.Ports[broker], port)
 }
 
-// serveBroker answers a stream that the broker opened.
-func (p *peer) serveBroker(stream *tunnel.Conn) {
-	defer stream.Close()
-	if err := p.dialFor(stream); err != nil {
-		stream.Refuse(err)
-	}
+func (o *offeredPorts) hasHost(broker, address string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Contains(o.Hosts[broker], address)
 }
 
-func (p *peer) dialFor(stream *tunnel.Conn) error {
-	var open api.Open
-	if err := stream.ReceiveWithin(tunnel.HandshakeTimeout, tunnel.FrameOpen, &open); err != nil {
-		return err
+func (o *offeredPorts) mayDial(broker string, port int) bool {
+	if o.hasPort(broker, port) {
+		return true
 	}
-	if open.Kind != api.StreamDial {
-		return fault.New(fault.Unsupported, "the link takes no stream of kind %.40q from a broker", open.Kind)
-	}
-	if !p.link.ports.has(p.remote.Fingerprint, open.Port) {
-		return fault.New(fault.AccessDenied, "nobody on the agent's machine asked to forward port %d", open.Port).
-			WithHint("Run `tabwire forward %d` there.", open.Port)
-	}
-	server, err := tunnel.DialLoopback(p.life, open.Port)
-	if err != nil {
-		return fault.New(fault.NotConnected, "nothing answers on port %d of the agent's machine", open.Port).WithHint("Start the server there.")
-	}
-	defer server.Close()
-	if err := stream.Send(tunnel.FrameReady, api.Ready{}); err != nil {
-		return err
-	}
-	tunnel.Splice(stream, server)
-	return nil
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return time.Now().Before(o.callbacks[callback{broker, port}])
 }

@@ -22,6 +22,8 @@ type Gate interface {
 	Run(parent *Call, request *api.Decoded) (api.Result, error)
 	// Permit says whether the caller may see or act on what is at a URL.
 	Permit(c *Call, url string) error
+	// PermitByPolicy is the part of Permit that no grant can lift: the token's sites and the site policy.
+	PermitByPolicy(c *Call, url string) error
 	// Destination is Permit for a URL that no parameter holds. It first forwards its port, and returns the URL to load.
 	Destination(c *Call, url string) (string, error)
 	// RequireConsent says whether the person gave a separate consent.

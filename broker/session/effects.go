@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"tabwire/bridge"
 	"tabwire/broker/activity"
 	"tabwire/broker/api"
@@ -44,7 +46,12 @@ func (t *Tab) noteEvent(event bridge.Event) {
 	}
 	switch event.Method {
 	case "Page.frameNavigated":
-		note(func(pending *effects) { pending.navigated = pending.navigated || e.Frame.ParentID == "" })
+		note(func(pending *effects) {
+			if e.Frame.ParentID == "" {
+				pending.navigated = true
+				t.unreached = slices.DeleteFunc(t.unreached, func(each unreached) bool { return each.told })
+			}
+		})
 	case "Page.navigatedWithinDocument":
 		main, _ := t.MainFrame()
 		note(func(pending *effects) { pending.navigated = pending.navigated || (main != nil && main.ID == e.FrameID) })
@@ -93,7 +100,8 @@ func (t *Tab) Progress() Progress {
 // BeganDownload reports whether a download has begun since an earlier moment.
 func (t *Tab) BeganDownload(since Progress) bool { return t.Progress().downloads > since.downloads }
 
-func (t *Tab) noteError(entry activity.ConsoleEntry) {
+// NoteError implements activity.Listener.
+func (t *Tab) NoteError(entry activity.ConsoleEntry) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.effects.errors) < maxReportedErrors {
@@ -164,6 +172,7 @@ func (c *Call) ShownDialog(dialog *bridge.Dialog) *api.Dialog {
 func (c *Call) TakeNotes() []string {
 	notes := c.Session.takeNotes()
 	for _, tab := range c.Session.Tabs() {
+		notes = append(notes, c.On(tab).takeUnreached(tab)...)
 		if tab.Busy() || tab.Closed() || !tab.hasEffects() {
 			continue
 		}

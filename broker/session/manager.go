@@ -46,6 +46,7 @@ type Manager struct {
 	hub       *bridge.Hub
 	log       *slog.Logger
 	stopWatch func()
+	explain   Explainer
 	cleanUps  sync.WaitGroup
 
 	mu       sync.Mutex
@@ -58,7 +59,7 @@ func NewManager(hub *bridge.Hub, log *slog.Logger) *Manager {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	m := &Manager{hub: hub, log: log, sessions: map[key]*Session{}}
+	m := &Manager{hub: hub, log: log, sessions: map[key]*Session{}, explain: func(*bridge.Tab, string, string) string { return "" }}
 	stopOffers, stopFollowing := hub.OnLease(m.offer), hub.OnFollow(m.follow)
 	m.stopWatch = func() {
 		stopOffers()

@@ -23,13 +23,15 @@ type Tab struct {
 
 	mu      sync.Mutex
 	effects effects
+	// unreached holds why requests of the present page reached no server, each reason once.
+	unreached []unreached
 	// downloads only rises.
 	downloads int
 }
 
 func newTab(s *Session, leased *bridge.Tab) *Tab {
 	tab := &Tab{Tab: leased, Session: s}
-	tab.Activity = activity.Watch(leased, tab.noteError)
+	tab.Activity = activity.Watch(leased, tab)
 	ready := make(chan struct{})
 	defer close(ready)
 	tab.stopWatch = leased.Listen(func(event bridge.Event) {

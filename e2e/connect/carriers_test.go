@@ -34,7 +34,7 @@ var carriers = map[string]func(*testing.T) carried{
 	},
 	"command": func(t *testing.T) carried {
 		far := attach(t)
-		return carried{far, func() bool { return cutCarrier(far) }}
+		return carried{far, func() bool { return h.CutCarrier(far) }}
 	},
 }
 

@@ -111,7 +111,7 @@ func TestSetupWritesAPairedExtensionAndNamesAHeldPort(t *testing.T) {
 func TestAnAttachmentsLife(t *testing.T) {
 	t.Parallel()
 	far, laptop := h.NewMachine(t), setUp(t)
-	attachArgs := append([]string{"attach", "--owner", "box", "--scope", "read,forward", "--"}, prefix(far)...)
+	attachArgs := append([]string{"attach", "--owner", "box", "--scope", "read,forward", "--"}, h.CarrierPrefix(far)...)
 	attached := h.Result[api.AttachResult](t, laptop, attachArgs...)
 	h.Equal(t, attached.Installed, true)
 	shell := far.Command(h.Context(t), "sh", "-c", attached.PathLine+"; tabwire forward list")

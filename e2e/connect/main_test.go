@@ -2,10 +2,6 @@
 package connect
 
 import (
-	"os"
-	"strconv"
-	"strings"
-	"syscall"
 	"testing"
 
 	"tabwire/auth"
@@ -13,17 +9,7 @@ import (
 	h "tabwire/e2e/harness"
 )
 
-func TestMain(m *testing.M) {
-	if address := os.Getenv(devServerVariable); address != "" {
-		serveDev(address)
-	}
-	h.Main(m)
-}
-
-// prefix runs its arguments on the machine, with a short PATH, and leaves the carrier's process id there.
-func prefix(far *h.Machine) []string {
-	return []string{"env", "HOME=" + far.Dir, "PATH=/usr/bin:/bin", "sh", "-c", `echo $$ >"$HOME/carrier.pid"; exec "$@"`, "sh"}
-}
+func TestMain(m *testing.M) { h.Main(m) }
 
 // attach attaches a new machine to the shared stack, through outer and then prefix.
 func attach(t *testing.T, outer ...string) *h.Machine {
@@ -32,16 +18,9 @@ func attach(t *testing.T, outer ...string) *h.Machine {
 	far.Owner = auth.PlainName(far.Dir)
 	// The stack's broker runs inside this test's binary, which is no tabwire.
 	args := append([]string{"attach", "--binary", h.Binary(), "--owner", far.Owner, "--"}, outer...)
-	stack.Local.Run(t, append(args, prefix(far)...)...)
+	stack.Local.Run(t, append(args, h.CarrierPrefix(far)...)...)
 	t.Cleanup(func() { _ = stack.Revoke(far.Owner) })
 	return far
-}
-
-// cutCarrier kills the far end of the machine's command carrier.
-func cutCarrier(far *h.Machine) bool {
-	text, _ := os.ReadFile(far.Dir + "/carrier.pid")
-	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	return err == nil && os.Remove(far.Dir+"/carrier.pid") == nil && syscall.Kill(pid, syscall.SIGKILL) == nil
 }
 
 // joinAcross joins a new machine to the shared stack over a simulated network.

@@ -96,7 +96,7 @@ func TestAttachThroughOpenSSH(t *testing.T) {
 	t.Cleanup(func() { _ = h.Shared().Revoke("devbox") })
 	agent := box.Agent(t)
 	agent.Navigate(h.NewSite(t).Page("<title>Over SSH</title>"))
-	h.Equal(t, cutCarrier(box.Machine), true) // It also shows that the noisy start-up file ran.
+	h.Equal(t, h.CutCarrier(box.Machine), true) // It also shows that the noisy start-up file ran.
 	awaitBroker(t, box.Machine)
 	h.Equal(t, agent.Eval("document.title"), "Over SSH")
 	h.Equal(t, h.Call(agent, api.Status, nil).From, "ssh://devbox")
@@ -109,7 +109,7 @@ func TestARefusedLoginIsNotRepeated(t *testing.T) {
 	laptop := box.from(setUp(t))
 	laptop.Run(t, "attach", "ssh://devbox")
 	h.Check(t, os.Remove(box.dir+"/user.pub"))
-	cutCarrier(box.Machine)
+	h.CutCarrier(box.Machine)
 	h.Eventually(t, "the attachment stops", func() bool { return ownerOf(t, laptop, "devbox").Attachment.State == api.AttachmentStopped })
 	laptop.Run(t, "stop")
 	h.Contains(t, laptop.Run(t, "owners"), "devbox: ssh://devbox stopped", "Permission denied", "tabwire attach")
@@ -131,7 +131,7 @@ func TestALoginThatPromptsWorksInTheForeground(t *testing.T) {
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	h.Contains(t, line, "attached ssh://devbox as devbox")
 	awaitBroker(t, box.Machine)
-	h.Equal(t, cutCarrier(box.Machine), true)
+	h.Equal(t, h.CutCarrier(box.Machine), true)
 	awaitBroker(t, box.Machine)
 	h.Check(t, attach.Process.Signal(os.Interrupt))
 	h.Check(t, attach.Wait())

@@ -55,6 +55,9 @@ func Package() Scope { return &process }
 
 // Main runs a package's tests, and then ends what they shared.
 func Main(m *testing.M) {
+	if os.Getenv(socketMakerVariable) != "" {
+		makeSockets()
+	}
 	defer process.end()
 	m.Run()
 }

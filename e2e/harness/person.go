@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"tabwire/bridge"
@@ -82,6 +83,22 @@ func (s *Stack) Press(t Scope, controls ...string) {
 	for _, control := range controls {
 		popup.Click(control)
 	}
+}
+
+// Picture waits for the popup to say something, and returns all its text. With TABWIRE_TEST_PICTURES set, it saves it there, light and dark.
+func (s *Stack) Picture(t Scope, name, says string) string {
+	t.Helper()
+	popup := s.OpenPopup(t)
+	defer popup.Detach()
+	popup.Until(`document.body.innerText.includes(` + strconv.Quote(says) + `)`)
+	if dir := os.Getenv("TABWIRE_TEST_PICTURES"); dir != "" {
+		popup.Until(`!document.querySelector('.primary:disabled')`)
+		for _, scheme := range []string{"dark", "light"} {
+			popup.Call("Emulation.setEmulatedMedia", bridge.Params{"features": []bridge.Params{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
+			popup.Screenshot(dir + "/" + name + "-" + scheme + ".png")
+		}
+	}
+	return popup.Eval(`document.body.innerText`)
 }
 
 // PersonOpens opens a tab of the person's own, in front, and waits until it has loaded.

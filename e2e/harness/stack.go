@@ -100,6 +100,15 @@ func (s *Stack) Join(t Scope, terms api.InviteParams) *Machine {
 	return machine
 }
 
+// OwnerID is how browsers know an owner.
+func (s *Stack) OwnerID(t Scope, name string) string {
+	t.Helper()
+	store, err := auth.OpenStore(s.Local.Home)
+	Check(t, err)
+	owner, _ := store.Owner(name)
+	return owner.ID
+}
+
 // LaunchAnother connects one more browser to the broker.
 func (s *Stack) LaunchAnother(t Scope) {
 	t.Helper()

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"testing"
 
-	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
@@ -25,14 +24,12 @@ var asking = sync.OnceValue(func() *h.Stack { return h.NewStack(h.Package(), h.O
 func stranger(t *testing.T, terms api.InviteParams) *h.Agent {
 	t.Helper()
 	machine := asking().Join(t, terms)
-	store, err := auth.OpenStore(asking().Local.Home)
-	h.Check(t, err)
-	owner, _ := store.Owner(machine.Owner)
+	owner := asking().OwnerID(t, machine.Owner)
 	t.Cleanup(func() {
 		_ = asking().Revoke(machine.Owner)
 		h.Eventually(t, "the extension has forgotten the owner's prompt", func() bool {
 			return !slices.ContainsFunc(asking().Hub().Browsers(), func(browser *bridge.Browser) bool {
-				_, asks := browser.Access().Requests[owner.ID]
+				_, asks := browser.Access().Requests[owner]
 				return asks
 			})
 		})

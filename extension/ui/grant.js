@@ -23,7 +23,7 @@ export function whereFrom({ from }) {
  * @param {Owner} owner
  * @param {string} rest
  */
-function heading(owner, rest) {
+export function heading(owner, rest) {
   return el('header', '', el('h3', '', el('bdi', '', owner.name), rest), el('p', 'detail', whereFrom(owner)));
 }
 
@@ -38,11 +38,58 @@ const changedForms = new WeakMap();
  * @param {Element} to The same form, drawn again.
  */
 function copyChoices(from, to) {
-  const inputs = to.querySelectorAll('input');
-  for (const [at, { checked, value }] of [...from.querySelectorAll('input')].entries()) {
-    Object.assign(inputs[at], { checked, value });
+  // The new form may have more inputs, as when a prompt has grown.
+  const keyOf = (/** @type {HTMLInputElement} */ { type, name, value }) =>
+    type === 'text' ? name : `${name} ${value}`;
+  const inputs = new Map([...to.querySelectorAll('input')].map((input) => [keyOf(input), input]));
+  for (const input of from.querySelectorAll('input')) {
+    Object.assign(inputs.get(keyOf(input)) ?? {}, { checked: input.checked, value: input.value });
   }
   to.querySelector('details')?.toggleAttribute('open', !!from.querySelector('details[open]'));
+}
+
+/**
+ * Only the person can say that a program here leads to an owner's machine, so no box starts ticked.
+ * @param {Owner} owner
+ * @param {number[]} ports
+ */
+function portChoices({ name, grant }, ports) {
+  return (
+    ports.length > 0 &&
+    el(
+      'fieldset',
+      '',
+      el('legend', '', 'Ports in use on this computer'),
+      ...ports.map((port) =>
+        choice('checkbox', 'port', String(port), !!grant?.ports?.includes(port), `Port ${port} leads to it`),
+      ),
+      el('p', 'detail', `Tick one that VS Code or ssh forwards to ${name}. Otherwise it gets another port.`),
+    )
+  );
+}
+
+/**
+ * The question alone, for an owner that wants nothing else.
+ * @param {Owner} owner
+ * @param {number[]} ports
+ */
+function portPrompt(owner, ports) {
+  const { id, name, grant } = owner;
+  const listed = ports.map((port) => `localhost:${port}`).join(', ');
+  return form(
+    'card prompt',
+    (event) =>
+      decide(event, { action: 'allow', owner: id, terms: { ...grant, ports: [...(grant?.ports ?? []), ...ports] } }),
+    heading(owner, ports.length > 1 ? ' asks about ports' : ' asks about a port'),
+    el('p', '', 'Does a program here forward ', el('strong', '', listed), ` to ${name}, as VS Code or ssh does?`),
+    el('p', 'detail', 'With yes, its app keeps that address. With no, it uses another port.'),
+    el(
+      'div',
+      'actions',
+      button('No', '', (event) => decide(event, { action: 'deny', owner: id })),
+      consentButton('Yes'),
+    ),
+  );
 }
 
 /**
@@ -99,6 +146,7 @@ export function grantForm(owner, front, former, close) {
         reach: chosen,
         sites: chosen === 'dev_servers' ? [] : listed.value.split(/[\s,]+/).filter(Boolean),
         consents: values.getAll('consent'),
+        ports: values.getAll('port').map(Number),
       };
       const loan = values.has('loan') ? { place: values.get('loan'), tab: front.id, url: front.url } : undefined;
       if (await decide(event, { action: 'allow', owner: id, terms, loan })) close?.();
@@ -127,6 +175,7 @@ export function grantForm(owner, front, former, close) {
       ),
       listed,
     ),
+    portChoices(owner, [...new Set([...(grant?.ports ?? []), ...(wish?.ports ?? [])])]),
     el(
       'details',
       { open: consents.length > 0 },
@@ -170,7 +219,8 @@ export function grantForm(owner, front, former, close) {
  * @param {Owner} owner
  */
 export function morePrompt(owner) {
-  const { id, grant, wish: { sites = [], consents = [] } = {} } = owner;
+  const { id, grant, wish: { sites = [], consents = [], ports = [] } = {} } = owner;
+  if (!sites.length && !consents.length) return portPrompt(owner, ports);
   const terms = grant && {
     ...grant,
     reach: grant.reach === 'dev_servers' && sites.length ? 'listed' : grant.reach,
@@ -179,7 +229,10 @@ export function morePrompt(owner) {
   };
   return form(
     'card prompt',
-    (event) => decide(event, { action: 'allow', owner: id, terms }),
+    (event, values) => {
+      const vouched = [...(grant?.ports ?? []), ...values.getAll('port').map(Number)];
+      return decide(event, { action: 'allow', owner: id, terms: { ...terms, ports: vouched } });
+    },
     heading(owner, ' asks for more'),
     el(
       'ul',
@@ -195,6 +248,7 @@ export function morePrompt(owner) {
       ),
       ...consents.map((consent) => el('li', '', CONSENTS[consent] ?? consent)),
     ),
+    portChoices(owner, ports),
     el(
       'div',
       'actions',

@@ -5,7 +5,7 @@ import { agentList } from './agents.js';
 import { button, el, reconcile } from './dom.js';
 import { grantForm, morePrompt } from './grant.js';
 import { activityList, ownerCard, policyList } from './owners.js';
-import { connectionCard, handoffPrompt, policyPrompt } from './prompts.js';
+import { connectionCard, handoffPrompt, openingPrompt, policyPrompt } from './prompts.js';
 import { userscriptPrompt } from './userscripts.js';
 import { decide, form, watchWorker } from './worker-link.js';
 
@@ -78,6 +78,9 @@ function promptParts({ owners, handoffs, loosening }) {
         ? part(`ask ${id}`, [wish, grant], () => morePrompt(owner))
         : formPart(`ask ${id}`, owner);
     }),
+    ...owners.flatMap((owner) =>
+      owner.openings.map((opening) => part(opening.id, opening, () => openingPrompt(owner, opening))),
+    ),
     ...handoffs.map((handoff) => {
       const site = patternFor(tabs.find(({ id }) => id === handoff.tab)?.url ?? '') ?? '';
       return part(handoff.id, [handoff, site], () => handoffPrompt(handoff, site));

@@ -29,7 +29,7 @@ function describeSites({ reach, sites }) {
  * @param {() => void} edit
  */
 export function ownerCard(owner, titles, throwaway, edit) {
-  const { id, name, grant, leases, scopes, forwards } = owner;
+  const { id, name, grant, leases, scopes, forwards, moved, opensPages } = owner;
   const places = [
     grant?.own_tabs && `Tabs of its own${grant.remember ? ', remembered' : ''}`,
     grant?.window ? 'A shared window' : leases.some(({ shared }) => shared) && 'Shared tabs',
@@ -60,7 +60,11 @@ export function ownerCard(owner, titles, throwaway, edit) {
       ...fact('Also', grant?.consents.map((consent) => CONSENTS[consent]).join(', ')),
       ...fact('Scopes', scopes.length === ALL_SCOPES ? 'All' : scopes.join(', ')),
       ...fact('Token', owner.sites.length > 0 && `Only ${owner.sites.join(', ')}`),
-      ...fact('Forwards', forwards.map((port) => `localhost:${port}`).join(', ')),
+      ...fact(
+        'Forwards',
+        forwards.map((port) => `localhost:${port}${moved[port] ? ` (its ${moved[port]})` : ''}`).join(', '),
+      ),
+      ...fact('Pages', opensPages && 'Opens them for you without asking'),
     ),
     leases.length > 0 &&
       el(
@@ -83,6 +87,7 @@ export function ownerCard(owner, titles, throwaway, edit) {
         }),
       ),
     ...owner.userscripts.filter(({ kept }) => kept).map(keptUserscript),
+    opensPages && button('Ask before it opens a page', 'quiet', sends({ action: 'ask_before_opening', owner: id })),
     grant?.window &&
       button('Stop sharing the window', 'quiet', sends({ action: 'unshare_window', window: grant.window })),
   );

@@ -1,6 +1,7 @@
-// The other things that wait for the person: handoffs, a looser policy, and pairing.
+// The other things that wait for the person: handoffs, pages to open, a looser policy, and pairing.
 
-import { button, el } from './dom.js';
+import { button, choice, el } from './dom.js';
+import { heading } from './grant.js';
 import { consentButton, decide, form } from './worker-link.js';
 
 const TASKS = { login: 'to sign in', confirm: 'to confirm', text: 'for an answer', pick: 'to pick on the page' };
@@ -37,6 +38,29 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
         { login: 'Done', confirm: 'Confirm', text: 'Send', pick: 'Done' }[kind],
         kind !== 'pick' || (picked.length > 0 && picked.length <= count),
       ),
+    ),
+  );
+}
+
+/**
+ * @param {import('./grant.js').Owner} owner
+ * @param {import('../worker/openings.js').Opening} opening
+ */
+export function openingPrompt(owner, { id, url, served, isForeign }) {
+  const { host, protocol } = new URL(url);
+  const where = served ? `, on ${owner.name}’s machine` : isForeign && ', a program on this computer';
+  return form(
+    'card prompt',
+    (event, values) => decide(event, { action: 'opening', id, allow: true, always: values.has('always') }),
+    heading(owner, ' asks to show you a page'),
+    el('p', 'host', protocol === 'http:' && 'http://', el('strong', '', host), where),
+    el('p', 'detail', 'It opens in a tab of yours, which no agent can read. Sign in only if you expected this.'),
+    !isForeign && choice('checkbox', 'always', 'on', false, 'Do not ask again', `for ${owner.name}`),
+    el(
+      'div',
+      'actions',
+      button('Do not open', '', (event) => decide(event, { action: 'opening', id, allow: false })),
+      consentButton('Open'),
     ),
   );
 }

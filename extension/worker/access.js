@@ -21,9 +21,10 @@ const QUIET_MS = 60_000;
  * @property {'dev_servers' | 'listed' | 'all'} reach
  * @property {string[]} sites
  * @property {string[]} consents
+ * @property {number[]} [ports] Those of this computer that, the person says, another program leads to the owner's machine.
  */
 
-/** @typedef {{place?: 'own_tabs' | 'tab' | 'window', sites: string[], consents: string[]}} Wish */
+/** @typedef {{place?: 'own_tabs' | 'tab' | 'window', sites: string[], consents: string[], ports?: number[]}} Wish */
 
 /** @type {Map<string, Grant>} */
 let grants = new Map();
@@ -113,7 +114,7 @@ export function hasConsent(owner, consent) {
 
 /**
  * @param {string} owner
- * @param {string} what
+ * @param {string | number} what
  */
 function wasRefused(owner, what) {
   return Date.now() - (refusals.get(`${owner} ${what}`) ?? 0) < QUIET_MS;
@@ -122,11 +123,11 @@ function wasRefused(owner, what) {
 /**
  * A call that was refused just before the person allowed it asks for what its owner now has.
  * @param {string} owner
- * @param {string} what A site or a consent.
+ * @param {string | number} what A site, a consent or a port.
  */
 function isSettled(owner, what) {
-  const { sites = [], consents = [] } = grants.get(owner) ?? {};
-  return sites.includes(what) || consents.includes(what) || wasRefused(owner, what);
+  const { sites = [], consents = [], ports = [] } = grants.get(owner) ?? {};
+  return [...sites, ...consents, ...ports].includes(what) || wasRefused(owner, what);
 }
 
 /**
@@ -137,14 +138,15 @@ function isSettled(owner, what) {
 export function ask(owner, wish) {
   if (throwaway || (!grants.has(owner) && wasRefused(owner, 'anything'))) return;
   const open = requests.get(owner);
-  /** @type {(old?: string[], added?: string[]) => string[]} */
+  /** @type {<T extends string | number>(old?: T[], added?: T[]) => T[]} */
   const join = (old = [], added = []) => [...new Set([...old, ...added.filter((what) => !isSettled(owner, what))])];
   const joined = {
     place: wish.place && !wasRefused(owner, wish.place) ? wish.place : open?.place,
     sites: join(open?.sites, wish.sites).slice(0, MAX_ASKED_SITES),
     consents: join(open?.consents, wish.consents),
+    ports: join(open?.ports, wish.ports).slice(0, MAX_ASKED_SITES),
   };
-  const isEmpty = !joined.place && !joined.sites.length && !joined.consents.length;
+  const isEmpty = !joined.place && !joined.sites.length && !joined.consents.length && !joined.ports.length;
   if ((isEmpty && grants.has(owner)) || JSON.stringify(joined) === JSON.stringify(open)) return;
   requests.set(owner, joined);
   changed();
@@ -155,9 +157,9 @@ export function ask(owner, wish) {
  * @param {string} owner
  */
 export function deny(owner) {
-  const { place, sites = [], consents = [] } = requests.get(owner) ?? {};
+  const { place, sites = [], consents = [], ports = [] } = requests.get(owner) ?? {};
   for (const [key, time] of refusals) if (Date.now() - time >= QUIET_MS) refusals.delete(key);
-  for (const what of grants.has(owner) ? [place, ...sites, ...consents] : ['anything']) {
+  for (const what of grants.has(owner) ? [place, ...sites, ...consents, ...ports] : ['anything']) {
     refusals.set(`${owner} ${what}`, Date.now());
   }
   requests.delete(owner);

@@ -4,14 +4,16 @@ import { grantedSites, grantOf, isThrowaway } from './access.js';
 import { briefing, ownerOf } from './briefing.js';
 import { onChange } from './changes.js';
 import { policyFor } from './policy.js';
-import { covered, EVERY_SITE, intersect, isLoopback, LOCALHOST, siteOf } from './sites.js';
+import { covered, EVERY_SITE, intersect, isLoopback, LOCALHOST, siteOf, split } from './sites.js';
 
 /**
  * @typedef {object} Bounds
  * @property {string[]} allowed Sites beyond this machine.
  * @property {string[]} local Sites on this machine, which "all sites" leaves out.
  * @property {string[]} denied What the policy denies.
- * @property {string[]} closed Ports that are the broker's or another owner's.
+ * @property {string[]} forwardable The part of localhost that its token and the policy let a forward open.
+ * @property {string[]} others Other owners' forwards.
+ * @property {string[]} closed The broker's own ports.
  */
 
 /** @type {Map<string, Bounds>} */
@@ -29,6 +31,13 @@ function workOut(id) {
   const limit = policyError ? [] : intersect(policy.allowed, owner.sites.length ? owner.sites : [EVERY_SITE]);
   /** @param {number} port */
   const onLoopback = (port) => `${LOCALHOST}:${port}`;
+  // Whoever allows a dev server by its own port allows it where it had to move.
+  const moved = Object.entries(owner.moved).flatMap(([browserPort, port]) =>
+    intersect(limit, [onLoopback(port)])
+      .filter((site) => !covered(policy.denied, site))
+      .map((site) => `${split(site).host}:${browserPort}`),
+  );
+  limit.push(...moved);
   const devServers = owner.remote && !isThrowaway() ? owner.forwards.map(onLoopback) : [LOCALHOST];
   const granted = [...devServers, ...grantedSites(id)];
   const everywhere = isThrowaway() || grantOf(id)?.reach === 'all';
@@ -36,10 +45,9 @@ function workOut(id) {
     allowed: intersect(limit, everywhere ? [EVERY_SITE] : granted).filter((site) => !isLoopback(site)),
     local: intersect(limit, granted.filter(isLoopback)),
     denied: policy.denied,
-    closed: [
-      ...ports.map((port) => `${EVERY_SITE}:${port}`),
-      ...owners.flatMap((other) => (other.id === id ? [] : other.forwards.map(onLoopback))),
-    ],
+    forwardable: intersect(limit, [LOCALHOST]),
+    others: owners.flatMap((other) => (other.id === id ? [] : other.forwards.map(onLoopback))),
+    closed: ports.map((port) => `${EVERY_SITE}:${port}`),
   };
 }
 
@@ -58,6 +66,8 @@ export function boundsOf(owner) {
 export function permits(owner, url) {
   const site = siteOf(url);
   if (!site) return !/^(blob:)?http/i.test(url);
-  const { allowed, local, denied, closed } = boundsOf(owner);
-  return covered(isLoopback(site) ? local : allowed, site) && !covered(denied, site) && !covered(closed, site);
+  const { allowed, local, denied, others, closed } = boundsOf(owner);
+  return (
+    covered(isLoopback(site) ? local : allowed, site) && ![denied, others, closed].some((sites) => covered(sites, site))
+  );
 }

@@ -9,6 +9,7 @@
  * @property {string[]} scopes
  * @property {string[]} sites
  * @property {number[]} forwards
+ * @property {Record<string, number>} moved
  */
 
 /** @typedef {{serial: number, owners: Owner[], ports: number[], policyError: string}} Briefing */
@@ -34,7 +35,7 @@ export function keepBriefing(told) {
  * @param {Partial<Owner> & {id: string}} owner
  * @returns {Owner}
  */
-function complete({ id, name, remote, from, scopes, sites, forwards }) {
+function complete({ id, name, remote, from, scopes, sites, forwards, moved }) {
   return {
     id,
     name: name ?? '',
@@ -43,6 +44,7 @@ function complete({ id, name, remote, from, scopes, sites, forwards }) {
     scopes: scopes ?? [],
     sites: sites ?? [],
     forwards: forwards ?? [],
+    moved: moved ?? {},
   };
 }
 

@@ -11,6 +11,7 @@ import { endHandoffs, startHandoff } from './handoffs.js';
 import { searchHistory } from './history.js';
 import { jarCommands } from './jar.js';
 import { takeBriefing } from './mirror.js';
+import { openingCommands, setOpener } from './openings.js';
 import { showActivity } from './panels.js';
 import { keepName } from './profile.js';
 import { Refusal } from './refusal.js';
@@ -30,7 +31,7 @@ export const commands = {
   'broker.activity': ({ params }) => showActivity(params.deeds),
 
   'access.ask': ({ owner, params }) => ask(owner, params),
-  'access.forget': ({ owner }) => revoke(owner),
+  'access.forget': ({ owner }) => Promise.all([revoke(owner), setOpener(owner, false)]),
   'handoff.start': ({ owner, tab, params }) => startHandoff(owner, checkTab(owner, tab).tab, params),
   'handoff.end': ({ owner, params }) => endHandoffs((handoff) => handoff.owner === owner && handoff.id === params.id),
 
@@ -47,6 +48,7 @@ export const commands = {
 
   'history.search': searchHistory,
   ...jarCommands,
+  ...openingCommands,
   ...userscriptCommands,
   ...traceCommands,
 

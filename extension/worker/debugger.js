@@ -4,6 +4,7 @@ import { setPaused } from './access.js';
 import { send } from './connection.js';
 import { stripForeignCookies } from './cookies.js';
 import { isWebUrl } from './guard.js';
+import { endPausing, noteSession, watchPausing } from './judged.js';
 import { leaseOf } from './leases.js';
 import { Refusal } from './refusal.js';
 
@@ -21,11 +22,13 @@ export function watchDebugger() {
       lease.url = params.frame.unreachableUrl ?? params.frame.url;
       if (!isWebUrl(lease.url)) return void detach(tab);
     }
+    noteSession(tab, method, params);
     stripForeignCookies(lease.url, method, params);
     send({ method, tab, session: source.sessionId, params });
   });
   chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
     if (reason === 'canceled_by_user') setPaused(true);
+    endPausing(tabId);
     if (attached.delete(tabId)) send({ method: 'debugger.detached', tab: tabId });
   });
 }
@@ -34,6 +37,7 @@ export function watchDebugger() {
 export async function attach(tab) {
   const { discarded } = await chrome.tabs.get(tab);
   if (discarded) throw new Refusal('tab_unresponsive', 'Chrome discarded the tab to save memory');
+  await endPausing(tab);
   // A worker that Chrome stopped may have left its attachment behind, with domains still enabled.
   await chrome.debugger.detach({ tabId: tab }).catch(() => {});
   try {
@@ -42,6 +46,7 @@ export async function attach(tab) {
     throw await explainRefusal(tab, /** @type {Error} */ (error));
   }
   attached.add(tab);
+  watchPausing(tab);
 }
 
 /**
@@ -60,6 +65,9 @@ async function explainRefusal(tabId, error) {
 /** @param {number} tab */
 export async function detach(tab) {
   if (!attached.delete(tab)) return;
+  // Detaching lets go of what is paused, so the rules close first.
+  const closing = endPausing(tab);
+  if (closing) await closing.catch(() => {});
   send({ method: 'debugger.detached', tab });
   await chrome.debugger.detach({ tabId: tab }).catch(() => {});
 }

@@ -4,6 +4,7 @@
 import { boundsOf } from './bounds.js';
 import { briefing } from './briefing.js';
 import { signsIn } from './handoffs.js';
+import { isJudged } from './judged.js';
 import { allLeases } from './leases.js';
 import { EVERY_SITE, isLoopback, LOCALHOST, split } from './sites.js';
 
@@ -13,8 +14,12 @@ const EVERYTHING = Object.values(chrome.declarativeNetRequest.ResourceType);
 const START = '^[a-z]+://([^/]*@)?';
 const LOCALHOST_DOMAINS = [LOCALHOST, '127.0.0.1', '0.0.0.0', '[::1]', '[::]'];
 const OTHER_LOOPBACK = '(127\\.[0-9.]+|\\[::ffff:[^/]+\\])';
+/** Chrome pauses no WebSocket for a debugger. */
+const PAUSABLE = EVERYTHING.filter((type) => !['websocket', 'webtransport'].includes(type));
+/** The hosts whose requests the broker pauses: see broker/ops/forward/patterns.go. */
+const PAUSED_HOSTS = '([a-z0-9.-]*localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1\\])';
 
-/** @typedef {{action: 'block' | 'allow', sites: string[], types: string[]}} Layer */
+/** @typedef {{action: 'block' | 'allow', sites: string[], types: string[], isPaused?: boolean}} Layer */
 /** @typedef {{requestDomains?: string[], regexFilter?: string}} Match */
 
 /**
@@ -33,11 +38,15 @@ function withPort(port, host) {
  * @param {Layer} layer
  * @returns {Match[]}
  */
-function matchesOf({ action, sites }) {
+function matchesOf({ action, sites, isPaused }) {
   return [...Map.groupBy(sites.map(split), ({ port }) => port)].flatMap(([port, patterns]) => {
     const hosts = patterns.map(({ host }) => host);
     const domains = hosts.flatMap((host) => (host === LOCALHOST ? LOCALHOST_DOMAINS : [host]));
     const requestDomains = hosts.includes(EVERY_SITE) ? undefined : domains;
+    if (isPaused) {
+      const ending = port ? `(:${port})${['80', '443'].includes(port) ? '?' : ''}/` : '(:\\d+)?/';
+      return [{ requestDomains, regexFilter: `^https?://${PAUSED_HOSTS}${ending}` }];
+    }
     const hasAllLoopback = hosts.includes(LOCALHOST) && (action === 'block' || !port);
     return [
       ...withPort(port).map((regexFilter) => ({ requestDomains, regexFilter })),
@@ -52,10 +61,11 @@ function matchesOf({ action, sites }) {
  * @returns {Layer[]}
  */
 function layersOf({ owner, tab, shared }) {
-  const { allowed, local, denied, closed } = boundsOf(owner);
+  const { allowed, local, forwardable, denied, others, closed } = boundsOf(owner);
   /** @type {(action: Layer['action'], sites: string[], types?: string[]) => Layer} */
   const layer = (action, sites, types = EVERYTHING) => ({ action, sites, types });
-  if (shared) return [layer('block', closed)];
+  const judged = { ...layer('allow', isJudged(tab) ? forwardable : [], PAUSABLE), isPaused: true };
+  if (shared) return [layer('block', others), judged, layer('block', closed)];
   // The person may need any site to sign in. The agent still cannot use those pages.
   const isOpen = signsIn(tab);
   const isUnbounded = isOpen || allowed.includes(EVERY_SITE);
@@ -64,6 +74,8 @@ function layersOf({ owner, tab, shared }) {
     layer('allow', isUnbounded ? [] : allowed, VISITS),
     layer('block', local.includes(LOCALHOST) ? [] : [LOCALHOST]),
     layer('allow', isUnbounded && local.includes(LOCALHOST) ? [] : local),
+    layer('block', others),
+    judged,
     layer('block', [...closed, ...(isOpen ? denied.filter(isLoopback) : denied)]),
   ];
 }
@@ -71,7 +83,7 @@ function layersOf({ owner, tab, shared }) {
 function wantedRules() {
   // With no broker, every tab works as the person's own would.
   const leases = briefing().serial ? allLeases() : [];
-  const alike = Map.groupBy(leases, ({ owner, tab, shared }) => `${owner} ${shared} ${signsIn(tab)}`);
+  const alike = Map.groupBy(leases, ({ owner, tab, shared }) => `${owner} ${shared} ${signsIn(tab)} ${isJudged(tab)}`);
   const rules = [...alike.values()].flatMap((group) =>
     layersOf(group[0]).flatMap((layer, at) =>
       matchesOf(layer).map((match) => ({

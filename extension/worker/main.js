@@ -11,6 +11,7 @@ import { loadRules } from './guard.js';
 import { loadHandoffs } from './handoffs.js';
 import { stayWatched } from './hidden-page.js';
 import { loadLeases } from './leases.js';
+import { loadOpeners } from './openings.js';
 import { servePanels } from './panels.js';
 import { loadPolicy } from './policy.js';
 import { relay, reportError } from './relay.js';
@@ -25,6 +26,7 @@ const loaded = Promise.all([
   loadRules(),
   loadPolicy(),
   loadHandoffs(),
+  loadOpeners(),
 ]);
 
 watchDebugger();

@@ -6,6 +6,7 @@ import { announce } from './changes.js';
 import { send } from './connection.js';
 import { fenceStands } from './fence.js';
 import { allHandoffs } from './handoffs.js';
+import { allOpeners, allOpenings, setOpener } from './openings.js';
 import { isWatched } from './panels.js';
 import { confirmedPolicy, offerPolicy, pendingLoosening, withdrawOffer } from './policy.js';
 import { allUserscripts } from './userscripts.js';
@@ -22,6 +23,7 @@ export function accessState() {
     grants: Object.fromEntries(allGrants().map(([owner, grant]) => [owner, { ...grant, sites: grantedSites(owner) }])),
     requests: Object.fromEntries(allRequests()),
     handoffs: allHandoffs().map(({ id, state, text }) => ({ id, state, text })),
+    openings: allOpenings().map(({ id, state }) => ({ id, state })),
     userscripts: allUserscripts(),
     policy: confirmedPolicy(),
     loosening: pendingLoosening() !== undefined,
@@ -44,9 +46,9 @@ export async function takeBriefing(told) {
     keepBriefing(told);
     if (!told.policy_error) offerPolicy(told.policy ?? [], told.policy_serial, isThrowaway());
     // An owner may have been revoked while this browser was closed.
-    for (const [owner] of isFirst ? [...allGrants(), ...allRequests()] : []) {
-      if (!briefing().owners.some(({ id }) => id === owner)) revoke(owner);
-    }
+    const isGone = (/** @type {string} */ owner) => isFirst && !briefing().owners.some(({ id }) => id === owner);
+    for (const [owner] of [...allGrants(), ...allRequests()]) if (isGone(owner)) revoke(owner);
+    for (const owner of allOpeners().filter(isGone)) setOpener(owner, false);
     announce();
   }
   const { serial } = briefing();

@@ -17,6 +17,7 @@ import { announce, onChange } from './changes.js';
 import { connectionState, reconnect } from './connection.js';
 import { allHandoffs, answerHandoff } from './handoffs.js';
 import { allLeases, leaseOf } from './leases.js';
+import { allOpeners, allOpenings, answerOpening, setOpener } from './openings.js';
 import { pairByCode } from './pair-code.js';
 import { answerLoosening, confirmedPolicy, pendingLoosening } from './policy.js';
 import { profileName, rename } from './profile.js';
@@ -65,6 +66,8 @@ function panelState() {
       grant: grantOf(id),
       wish: requests.get(id),
       userscripts: allUserscripts().filter((script) => script.owner === id),
+      opensPages: allOpeners().includes(id),
+      openings: allOpenings().filter(({ owner, state }) => owner === id && state === 'pending'),
       leases: allLeases().filter((lease) => lease.owner === id),
     })),
     handoffs: allHandoffs().filter(({ state }) => state === 'pending'),
@@ -81,6 +84,9 @@ function publish() {
   const prompts = [
     ...state.owners.flatMap(({ id, name, wish }) =>
       wish ? [{ key: id, text: `${name} asks to use this browser` }] : [],
+    ),
+    ...state.owners.flatMap(({ name, openings }) =>
+      openings.map(({ id, url }) => ({ key: id, text: `${name} asks to open ${new URL(url).host}` })),
     ),
     ...state.handoffs.map(({ id, name }) => ({ key: id, text: `${name} asks for your help` })),
     ...state.owners.flatMap(({ name, userscripts }) =>
@@ -117,7 +123,9 @@ function readSites(typed) {
 const decisions = {
   allow: ({ owner, terms, loan }) => grant(owner, { ...terms, sites: readSites(terms.sites) }, loan),
   deny: ({ owner }) => deny(owner),
-  revoke: ({ owner }) => revoke(owner),
+  revoke: ({ owner }) => Promise.all([revoke(owner), setOpener(owner, false)]),
+  opening: ({ id, allow, always }) => answerOpening(id, allow === true, always === true),
+  ask_before_opening: ({ owner }) => setOpener(owner, false),
   pause: ({ paused }) => setPaused(paused === true),
   take_back: ({ tab }) => {
     const lease = leaseOf(tab);

@@ -10,8 +10,10 @@ import { mendFence } from './fence.js';
 import { checkDebuggerCommand } from './guard.js';
 import { endHandoffs, endOrphanedHandoffs } from './handoffs.js';
 import { openHiddenPage } from './hidden-page.js';
+import { setPausing } from './judged.js';
 import { allLeases } from './leases.js';
 import { accessState, forgetBroker, tellBroker } from './mirror.js';
+import { endOpenings } from './openings.js';
 import { describeProfile } from './profile.js';
 import { Refusal } from './refusal.js';
 import { settleLoans } from './sharing.js';
@@ -41,6 +43,7 @@ function run({ method, owner, tab, session, params = {} }) {
   if (Object.hasOwn(commands, method)) return commands[method]({ owner, tab, params });
   checkDebuggerCommand(owner, tab, method, params, session);
   noteWork();
+  if (method === 'Fetch.enable' || method === 'Fetch.disable') return setPausing(tab, session, method, params);
   return chrome.debugger.sendCommand({ tabId: tab, sessionId: session }, method, params);
 }
 
@@ -83,6 +86,7 @@ export const relay = {
   async disconnected() {
     forgetBroker();
     endHandoffs(() => true);
+    endOpenings(() => true);
     await detachAll();
   },
 };

@@ -73,6 +73,8 @@ func request(c *session.Call, p api.AccessRequestParams) (api.AccessResult, erro
 	case !c.Browser.Connected():
 		return api.AccessResult{}, fault.New(fault.NoBrowser, "the browser disconnected before the person answered")
 	}
+	// Whether a held port leads here is a question, and either answer will do.
+	wish.Ports = nil
 	if lack, lacks = lacking(c, wish); lacks {
 		return api.AccessResult{}, errRefused(describe(c), lack)
 	}
@@ -117,7 +119,10 @@ func lacking(c *session.Call, wish bridge.Wish) (lack bridge.Wish, lacks bool) {
 	}
 	lack.Sites = slices.DeleteFunc(slices.Clone(wish.Sites), func(site string) bool { return c.Permit(addressOf(site)) == nil })
 	lack.Consents = slices.DeleteFunc(slices.Clone(wish.Consents), func(consent string) bool { return slices.Contains(has.Consents, consent) })
-	return lack, !has.Granted || lack.Place != "" || len(lack.Sites)+len(lack.Consents) > 0
+	lack.Ports = slices.DeleteFunc(slices.Clone(wish.Ports), func(port int) bool {
+		return slices.Contains(c.Browser.Access().Grants[c.Caller.ID].Ports, port)
+	})
+	return lack, !has.Granted || lack.Place != "" || len(lack.Sites)+len(lack.Consents)+len(lack.Ports) > 0
 }
 
 func errRefused(has api.AccessResult, lack bridge.Wish) error {

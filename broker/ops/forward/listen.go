@@ -3,7 +3,9 @@ package forward
 import (
 	"context"
 	"net"
+	"slices"
 	"strconv"
+	"time"
 
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
@@ -13,8 +15,21 @@ import (
 // anyPortTries allows for a port that is free in one family and taken in the other.
 const anyPortTries = 5
 
-// bind starts serving a forward, and fills in its port if that is zero.
+// bind starts serving a forward, and fills in its port if that is zero. The mutex is held.
 func (t *Table) bind(f *forward) error {
+	if !f.Until.IsZero() && time.Now().After(f.Until) {
+		return fault.New(fault.Timeout, "the login's time is over")
+	}
+	// A relayed port has no listener of ours that would refuse a second bind.
+	if slices.ContainsFunc(t.Forwards, func(other *forward) bool {
+		return other.unbind != nil && other.BrowserPort == f.BrowserPort && (other.Owner != f.Owner || other.server != f.server)
+	}) {
+		return errHeld(f.BrowserPort)
+	}
+	if f.Relayed {
+		f.unbind = func() {}
+		return nil
+	}
 	listeners, err := listenLoopback(t.life, f.BrowserPort)
 	for try := 1; err != nil && f.BrowserPort == 0 && try < anyPortTries; try++ {
 		listeners, err = listenLoopback(t.life, 0)
@@ -24,35 +39,55 @@ func (t *Table) bind(f *forward) error {
 	}
 	f.BrowserPort = listeners[0].Addr().(*net.TCPAddr).Port
 	life, end := context.WithCancel(t.life)
-	slots := t.presenceOf(f.Owner).connections
+	f.unbind = func() {
+		end()
+		closeAll(listeners)
+	}
+	slots, route := t.presenceOf(f.Owner).connections, *f
 	for _, listener := range listeners {
 		t.work.Go(func() {
 			home.Accept(listener, func(conn net.Conn) {
 				select {
 				case slots <- struct{}{}:
 					t.work.Go(func() {
-						t.carry(life, f, conn)
+						t.carry(life, route, conn)
 						<-slots
 					})
 				default:
+					t.troubles.set(route, fault.New(fault.RateLimited, "your forwards are at their limit of %d connections", maxConnections))
 					_ = conn.Close()
 				}
 			})
 		})
 	}
-	f.unbind = func() {
-		end()
-		for _, listener := range listeners {
-			_ = listener.Close()
-		}
+	if !f.Until.IsZero() {
+		t.work.Go(func() { t.expire(life, f) })
 	}
 	return nil
 }
 
+// expire ends a callback's forward when its time is over, which may be put off meanwhile.
+func (t *Table) expire(life context.Context, f *forward) {
+	for {
+		t.release(func(other *forward) bool { return other == f && !f.Until.IsZero() && !time.Now().Before(f.Until) }, false)
+		t.mu.Lock()
+		until := f.Until
+		t.mu.Unlock()
+		if until.IsZero() {
+			return
+		}
+		select {
+		case <-time.After(time.Until(until)):
+		case <-life.Done():
+			return
+		}
+	}
+}
+
 // carry passes bytes and nothing else, so host names, TLS, WebSockets and streaming all stay as they are.
-func (t *Table) carry(life context.Context, f *forward, browser net.Conn) {
+func (t *Table) carry(life context.Context, f forward, browser net.Conn) {
 	defer browser.Close()
-	server, err := t.config.Dial(life, f.Owner, f.Port)
+	server, err := t.dial(life, f)
 	if err != nil {
 		return
 	}
@@ -60,15 +95,22 @@ func (t *Table) carry(life context.Context, f *forward, browser net.Conn) {
 	tunnel.Splice(browser, server)
 }
 
+func errHeld(port int) *fault.Error {
+	return fault.New(fault.AddressInUse, "port %d is held on the browser's machine", port).WithHint("Leave out `as`, and a free one is picked.")
+}
+
+func closeAll(listeners []net.Listener) {
+	for _, listener := range listeners {
+		_ = listener.Close()
+	}
+}
+
 // listenLoopback takes the port in both families, because Chrome tries both for localhost.
 func listenLoopback(ctx context.Context, port int) ([]net.Listener, error) {
-	taken := fault.New(fault.AddressInUse, "port %d is taken on the browser's machine", port).WithHint("Leave out `as`, and a free one is picked.")
-	if port != 0 {
-		// macOS and Windows let loopback be bound over a server that listens on every interface.
-		if conn, err := tunnel.DialLoopback(ctx, port); err == nil {
-			_ = conn.Close()
-			return nil, taken
-		}
+	taken := errHeld(port)
+	// macOS and Windows let loopback be bound over a server that listens on every interface.
+	if port != 0 && tunnel.Listens(ctx, port) {
+		return nil, taken
 	}
 	var config net.ListenConfig
 	four, err := config.Listen(ctx, "tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))

@@ -24,14 +24,12 @@ func (f *forward) lacksHost(host string) bool {
 }
 
 // noteHost saves at once: the name must be on record before a page can leave anything under it.
-func (t *Table) noteHost(browserPort int, host string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if f := t.boundAt(browserPort); f != nil && f.lacksHost(host) {
-		f.Hosts = append(f.Hosts, host)
-		t.publish()
-		t.save()
-	}
+func (t *Table) noteHost(seen *forward, host string) {
+	t.update(seen.Owner, seen.server, func(f *forward) {
+		if f.lacksHost(host) {
+			f.Hosts = append(f.Hosts, host)
+		}
+	})
 }
 
 func (t *Table) markUnswept(f *forward) {

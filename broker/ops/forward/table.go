@@ -4,17 +4,21 @@ package forward
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"log/slog"
+	"net"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/tunnel"
 )
 
 const (
@@ -33,9 +37,18 @@ type Config struct {
 	Home home.Home
 	// Hub's browsers are cleared of what a forward's pages left behind.
 	Hub *bridge.Hub
-	// Dial connects to a port on an owner's machine.
-	Dial func(ctx context.Context, owner string, port int) (io.ReadWriteCloser, error)
+	// Open starts a stream to an owner's link, and sends its first frame.
+	Open func(ctx context.Context, owner string, open api.Open) (*tunnel.Conn, error)
 	Log  *slog.Logger
+}
+
+// Machine is an owner's machine, as its newest tunnel shows it.
+type Machine struct {
+	auth.Identity
+	// SharesLoopback says that its localhost is the browser's too.
+	SharesLoopback bool
+	// Published lists the ports that its container engine publishes here under the same number.
+	Published []int
 }
 
 // Table holds every owner's forwards. It is safe for concurrent use.
@@ -45,10 +58,15 @@ type Table struct {
 	end    context.CancelFunc
 	work   sync.WaitGroup
 	bound  atomic.Pointer[bound]
+	// troubles has a mutex of its own, because a tab's events read it.
+	troubles troubles
 
 	mu sync.Mutex
 	stored
 	owners map[string]*presence
+	pages  *Pages
+	// closed keeps a page's late request from binding or saving anything.
+	closed bool
 }
 
 // stored is the part of a Table that outlives the broker.
@@ -58,21 +76,42 @@ type stored struct {
 	Unswept []string `json:"unswept,omitempty"`
 }
 
+// server is where a forward leads. Host is empty for the owner's machine itself.
+type server struct {
+	Host string `json:"host,omitempty"`
+	Port int    `json:"port"`
+}
+
+func (s server) address() string { return net.JoinHostPort(s.Host, strconv.Itoa(s.Port)) }
+
 type forward struct {
-	Owner       string `json:"owner"`
-	Port        int    `json:"port"`
-	BrowserPort int    `json:"browser_port"`
+	Owner string `json:"owner"`
+	server
+	BrowserPort int `json:"browser_port"`
 	// Hosts lists the names beyond the usual three that its pages were seen under, such as app.localhost.
 	Hosts []string `json:"hosts,omitempty"`
+	// Relayed says that another program holds BrowserPort and leads it to the server, so nothing listens here.
+	Relayed bool `json:"relayed,omitempty"`
+	// Until is set for a login's callback.
+	Until time.Time `json:"until,omitzero"`
 
 	// unbind is nil while the owner is away.
 	unbind func()
+	// probed says that the holder of the server's own port has been tried: with success if Relayed, and otherwise without.
+	probed bool
 }
 
+func (f *forward) moved() bool { return f.BrowserPort != f.Port }
+
 type presence struct {
+	machine     Machine
 	tunnels     int
 	absence     *time.Timer
 	connections chan struct{}
+	// turn is held while a forward is being placed, which may take round trips.
+	turn chan struct{}
+	// asked holds the held ports that the person has been asked about unbidden, which happens once.
+	asked map[int]bool
 }
 
 // NewTable loads the home's forwards. Each is bound once its owner connects.
@@ -89,6 +128,9 @@ func NewTable(config Config) (*Table, error) {
 
 // Close frees every port, and keeps the forwards on record for the next broker.
 func (t *Table) Close() {
+	t.mu.Lock()
+	t.closed = true
+	t.mu.Unlock()
 	t.release(func(*forward) bool { return true }, true)
 	t.mu.Lock()
 	t.end()
@@ -102,20 +144,26 @@ func (t *Table) Close() {
 }
 
 // Connected notes a tunnel of the owner, and binds its forwards again if its token allows. Call left when the tunnel ends.
-func (t *Table) Connected(owner string, mayForward bool) (left func()) {
-	if !mayForward {
+func (t *Table) Connected(machine Machine) (left func()) {
+	owner := machine.ID
+	if !machine.Has(auth.ScopeForward) {
 		t.EndOwner(owner)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	p := t.presenceOf(owner)
+	p.machine = machine
 	p.tunnels++
 	if p.absence != nil {
 		p.absence.Stop()
 	}
 	before := len(t.Forwards)
 	t.Forwards = slices.DeleteFunc(t.Forwards, func(f *forward) bool {
-		return f.Owner == owner && f.unbind == nil && t.bind(f) != nil
+		if f.Owner != owner {
+			return false
+		}
+		f.probed = false // The container may be a new one.
+		return f.unbind == nil && t.bind(f) != nil
 	})
 	if t.publish(); len(t.Forwards) != before {
 		t.save()
@@ -134,35 +182,51 @@ func (t *Table) Connected(owner string, mayForward bool) (left func()) {
 // EndOwner ends an owner's forwards for good.
 func (t *Table) EndOwner(owner string) {
 	t.release(func(f *forward) bool { return f.Owner == owner }, false)
+	t.troubles.forget(owner)
 }
 
 func (t *Table) presenceOf(owner string) *presence {
 	if t.owners[owner] == nil {
-		t.owners[owner] = &presence{connections: make(chan struct{}, maxConnections)}
+		t.owners[owner] = &presence{connections: make(chan struct{}, maxConnections), turn: make(chan struct{}, 1), asked: map[int]bool{}}
 	}
 	return t.owners[owner]
 }
 
-func (t *Table) find(match func(*forward) bool) *forward {
-	if at := slices.IndexFunc(t.Forwards, match); at >= 0 {
-		return t.Forwards[at]
+// update changes the owner's forward to a server, if there still is one.
+func (t *Table) update(owner string, to server, change func(*forward)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, f := range t.Forwards {
+		if f.Owner == owner && f.server == to && !t.closed {
+			change(f)
+			t.publish()
+			t.save()
+		}
 	}
-	return nil
 }
 
-func (t *Table) boundAt(browserPort int) *forward {
-	return t.find(func(f *forward) bool { return f.BrowserPort == browserPort && f.unbind != nil })
+// add binds a forward to the first of the ports that is free, where zero stands for any. It replaces the owner's earlier one to that server.
+func (t *Table) add(wanted forward, browserPorts ...int) (*forward, error) {
+	added, err := t.bindFirst(wanted, browserPorts)
+	if err != nil {
+		return nil, err
+	}
+	t.release(func(f *forward) bool { return f != added && f.Owner == wanted.Owner && f.server == wanted.server }, false)
+	if f := t.bound.Load().of(wanted.Owner, wanted.server); f != nil {
+		return f, nil
+	}
+	return nil, fault.New(fault.Cancelled, "the forward was ended as it began")
 }
 
-func (t *Table) of(owner string, port int) *forward {
-	return t.find(func(f *forward) bool { return f.Owner == owner && f.Port == port })
-}
-
-// add binds a new forward to the first of the ports that is free. Zero stands for any.
-func (t *Table) add(owner string, port int, browserPorts ...int) (f *forward, err error) {
+func (t *Table) bindFirst(wanted forward, browserPorts []int) (_ *forward, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed {
+		return nil, fault.New(fault.NotConnected, "the broker is stopping")
+	}
 	count := 0
 	for _, other := range t.Forwards {
-		if other.Owner == owner {
+		if other.Owner == wanted.Owner && other.server != wanted.server {
 			count++
 		}
 	}
@@ -170,12 +234,13 @@ func (t *Table) add(owner string, port int, browserPorts ...int) (f *forward, er
 		return nil, fault.New(fault.RateLimited, "this owner already has %d forwards", maxForwards).WithHint("End one with `tabwire forward stop PORT`.")
 	}
 	for _, browserPort := range browserPorts {
-		f = &forward{Owner: owner, Port: port, BrowserPort: browserPort}
-		if err = t.bind(f); err == nil {
-			t.Forwards = append(t.Forwards, f)
+		f := wanted
+		f.BrowserPort = browserPort
+		if err = t.bind(&f); err == nil {
+			t.Forwards = append(t.Forwards, &f)
 			t.publish()
 			t.save()
-			return f, nil
+			return &f, nil
 		}
 	}
 	return nil, err

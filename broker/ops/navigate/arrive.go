@@ -31,6 +31,10 @@ func arrive(c *session.Call, before session.Progress, arrival api.Arrival) (api.
 		if err := tab.Attach(c); err != nil && tab.Dialog() == nil {
 			return api.PageResult{}, cmp.Or(c.Permit(tab.URL()), err)
 		}
+		if err := errUnreached(c); err != nil {
+			c.TakeEffects(tab)
+			return api.PageResult{}, err
+		}
 		if err := c.Permit(tab.URL()); err != nil {
 			c.TakeEffects(tab)
 			return api.PageResult{}, fault.From(err).Within("the navigation led to %s", c.ShownURL(tab.URL()))
@@ -81,6 +85,16 @@ func describe(c *session.Call, result *api.PageResult, arrival api.Arrival) erro
 		result.Controls, err = look.Controls(c, c.Tab)
 	}
 	return err
+}
+
+// errUnreached is the failure of a navigation that ended at a localhost port with no server behind it.
+func errUnreached(c *session.Call) error {
+	request, _ := lastDocument(c)
+	if !request.Explained {
+		return nil
+	}
+	c.Tab.ForgetUnreached()
+	return fault.New(fault.NavigationFailed, "cannot load %s: %s", api.ShortURL(c.ShownURL(request.URL)), strings.TrimSuffix(request.Failure, "."))
 }
 
 // lastDocument is the request that fetched the main frame's document, after any redirects.

@@ -173,6 +173,9 @@ func errFailed(c *session.Call, before session.Progress, url, reason string) err
 	defer cancel()
 	_ = c.Tab.Await(ctx, func() bool { now := c.Tab.Progress(); return now.Commits > before.Commits || !now.Underway })
 	c.TakeEffects(c.Tab)
+	if err := errUnreached(c); err != nil {
+		return err
+	}
 	if err := c.Permit(c.Tab.URL()); err != nil && c.Tab.Progress().Commits > before.Commits {
 		return err
 	}

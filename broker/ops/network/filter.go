@@ -71,6 +71,11 @@ func mayShow(c *session.Call, site, url string) bool {
 	return c.Permit(site) == nil && c.Permit(url) == nil
 }
 
+// mayShowRequest also passes a call to localhost that reached no server, which holds nothing but what its own page sent.
+func mayShowRequest(c *session.Call, r activity.Request) bool {
+	return mayShow(c, r.Site, r.URL) || (r.Explained && c.Permit(r.Site) == nil)
+}
+
 // filterOf accepts the requests that match and that the caller may see.
 func filterOf(c *session.Call, f api.RequestFilter) (func(activity.Request) bool, error) {
 	url, err := urlPattern(f.Match)
@@ -84,7 +89,7 @@ func filterOf(c *session.Call, f api.RequestFilter) (func(activity.Request) bool
 	return func(r activity.Request) bool {
 		// What was redacted must not be found by guessing at it.
 		return status(r) && typeMatches(f.Type, r.Type) && (f.Method == "" || strings.EqualFold(f.Method, r.Method)) &&
-			mayShow(c, r.Site, r.URL) && (f.Match == "" || url.MatchString(shownURL(r.URL)))
+			mayShowRequest(c, r) && (f.Match == "" || url.MatchString(shownURL(r.URL)))
 	}, nil
 }
 

@@ -55,7 +55,7 @@ func show(c *session.Call, p api.NetworkShowParams) (detail api.RequestDetail, e
 		return detail, err
 	}
 	request, held := c.Tab.Activity.Requests.Get(seqOf(p.ID))
-	if !held || !mayShow(c, request.Site, request.URL) {
+	if !held || !mayShowRequest(c, request) {
 		return detail, errNoRequest(p.ID)
 	}
 	var whole bool

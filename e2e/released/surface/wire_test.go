@@ -16,7 +16,7 @@ func TestReleasedWireMessages(t *testing.T) {
 	version := h.Result[struct{ Protocol int }](t, h.NewMachine(t), "version")
 	features := released.Features{"protocol version": strconv.Itoa(version.Protocol)}
 	for _, message := range []any{
-		api.Open{}, api.Ready{}, api.Welcome{}, api.Request{}, api.Response{}, api.Outcome{}, fault.Error{},
+		api.Open{}, api.Ready{}, api.Welcome{}, api.PortOffer{}, api.Request{}, api.Response{}, api.Outcome{}, fault.Error{},
 		api.AttachRequest{}, client.Attachment{}.Target, api.AttachEvent{}, api.Introduction{}, api.Holding{}, api.Admission{},
 		api.CDPURLRequest{}, api.CDPURL{}, api.CDPWelcome{}, api.CDPMessage{}, api.CDPAside{},
 	} {
