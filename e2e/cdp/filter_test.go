@@ -58,7 +58,7 @@ func TestTheFilterRefusesWhatReachesPastTheOwnersTabs(t *testing.T) {
 	h.Equal(t, len(page.targets()), 1)
 	h.Equal(t, page.eval("document.title"), "Still here")
 	h.Lacks(t, page.heard, secret)
-	h.Contains(t, h.Shared().Local.Run(t, "log", "--owner", agent.Machine.Owner), "cdp.Network.clearBrowserCookies")
+	h.Contains(t, h.Shared().Local.Run(t, "log", "--owner", agent.Machine.Owner, "--limit", "200"), "cdp.Network.clearBrowserCookies")
 }
 
 func TestAnotherOwnersTabsAndCookiesDoNotExist(t *testing.T) {
