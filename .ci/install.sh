@@ -17,6 +17,7 @@ sshd openssh-server
 ip iproute2
 unshare util-linux
 script bsdutils
+pdftotext poppler-utils
 '
 DIST_PROGRAMS='
 busybox busybox-static

@@ -8,7 +8,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/session"
+	"tabwire/broker/internal/session"
 )
 
 // handlers lists the operations that need the daemon itself.

@@ -16,12 +16,12 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/home"
 	"tabwire/broker/api"
-	"tabwire/broker/cdp/trace"
-	"tabwire/broker/gate"
+	"tabwire/broker/internal/forward"
+	"tabwire/broker/internal/gate/runner"
+	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/spool"
 	"tabwire/broker/link/endpoint"
-	"tabwire/broker/ops/forward"
-	"tabwire/broker/session"
-	"tabwire/broker/spool"
+	"tabwire/broker/trace"
 	"tabwire/tunnel"
 )
 
@@ -43,12 +43,15 @@ type Config struct {
 	// OnDemand says that a client started it, so a newer client may start another in its place.
 	OnDemand bool
 
-	Limits gate.Limits
+	Limits Limits
 	Log    *slog.Logger
 
 	// engine replaces the gate and the browser in this package's tests.
 	engine engine
 }
+
+// Limits replaces the bounds on an owner's calls. Its zero value keeps the defaults.
+type Limits = runner.Limits
 
 // engine is what runs calls, once the transport has done its part.
 type engine interface {

@@ -12,13 +12,14 @@ import (
 	"tabwire/auth/home"
 	"tabwire/bridge"
 	"tabwire/bridge/launch"
-	"tabwire/broker/cdp"
-	"tabwire/broker/gate"
-	"tabwire/broker/ops"
-	"tabwire/broker/ops/perf"
-	"tabwire/broker/ops/record"
-	"tabwire/broker/ops/userscript"
-	"tabwire/broker/session"
+	"tabwire/broker/internal/cdp"
+	"tabwire/broker/internal/gate/runner"
+	"tabwire/broker/internal/ops"
+	"tabwire/broker/internal/ops/perf"
+	"tabwire/broker/internal/ops/record"
+	"tabwire/broker/internal/ops/userscript"
+	"tabwire/broker/internal/page/profile"
+	"tabwire/broker/internal/session"
 	"tabwire/extension"
 )
 
@@ -32,13 +33,13 @@ var errBrowserExited error = &fault.Error{Code: fault.NoBrowser, Message: "the l
 // browserSide is the parts of a broker that face the browser.
 type browserSide struct {
 	hub      *bridge.Hub
-	gate     *gate.Gate
+	gate     *runner.Gate
 	launched *launch.Browser
 }
 
 // gateEngine is the real engine.
 type gateEngine struct {
-	*gate.Gate
+	*runner.Gate
 	*session.Manager
 }
 
@@ -114,10 +115,10 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 	if err := b.startForwards(); err != nil {
 		return err
 	}
-	b.gate = gate.New(gate.Config{
+	b.gate = runner.New(runner.Config{
 		Home: b.home, OwnPorts: b.ownPorts(), Owners: b.roster, Limits: config.Limits,
 		Hub: b.hub, Sessions: sessions, Spool: b.spool, Log: b.log, Observe: record.Observe,
-		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(b.launched), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
+		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
 		Forwards: b.forwards, PrepareTab: userscript.Prepare,
 	})
 	b.cleanUps = append(b.cleanUps, b.gate.Stop)

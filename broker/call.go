@@ -9,8 +9,8 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/ops/forward"
-	"tabwire/broker/spool"
+	"tabwire/broker/internal/forward"
+	"tabwire/broker/internal/spool"
 	"tabwire/tunnel"
 )
 

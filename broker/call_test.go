@@ -20,7 +20,7 @@ import (
 	"tabwire/auth/home"
 	"tabwire/broker/api"
 	"tabwire/broker/client"
-	"tabwire/broker/spool"
+	"tabwire/broker/internal/spool"
 	"tabwire/tunnel"
 )
 

@@ -6,9 +6,9 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/cdp"
-	"tabwire/broker/ops/forward"
-	"tabwire/broker/session"
+	"tabwire/broker/internal/cdp"
+	"tabwire/broker/internal/forward"
+	"tabwire/broker/internal/session"
 )
 
 // serveCDP emulates a browser for one client, until either side ends.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"tabwire/broker/api"
-	"tabwire/broker/ops/forward"
+	"tabwire/broker/internal/forward"
 	"tabwire/tunnel"
 )
 

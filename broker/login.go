@@ -11,7 +11,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/ops/forward"
+	"tabwire/broker/internal/forward"
 	"tabwire/tunnel"
 )
 

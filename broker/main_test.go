@@ -15,9 +15,9 @@ import (
 	"tabwire/auth/home"
 	"tabwire/broker/api"
 	"tabwire/broker/client"
+	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/spool"
 	"tabwire/broker/link"
-	"tabwire/broker/session"
-	"tabwire/broker/spool"
 	"tabwire/tunnel"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/spool"
+	"tabwire/broker/internal/spool"
 )
 
 // results is one owner's running calls and unclaimed results, by call id.

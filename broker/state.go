@@ -10,7 +10,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
-	"tabwire/broker/spool"
+	"tabwire/broker/internal/spool"
 	"tabwire/tunnel"
 )
 

@@ -7,7 +7,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/session"
+	"tabwire/broker/internal/session"
 	"tabwire/tunnel"
 )
 

@@ -3,7 +3,6 @@ package debug
 import (
 	"bytes"
 	"encoding/base64"
-	"fmt"
 	"image"
 	"image/png"
 	"os"
@@ -12,7 +11,6 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/ops/read/pdftext"
 	h "tabwire/e2e/harness"
 )
 
@@ -80,9 +78,7 @@ func TestPDF(t *testing.T) {
 	printed := func(args ...string) (content []byte, text string) {
 		agent.CLI(append([]string{"pdf", "page.pdf"}, args...)...)
 		content = readFile(t, filepath.Join(agent.Machine.Dir, "page.pdf"))
-		pages, err := pdftext.Extract(t.Context(), content)
-		h.Check(t, err)
-		return content, fmt.Sprint(pages)
+		return content, h.TextOfPDF(t, content)
 	}
 	content, text := printed()
 	h.Contains(t, text, "First", "Second")

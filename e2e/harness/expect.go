@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"os/exec"
 	"reflect"
 	"strings"
 )
@@ -45,4 +46,12 @@ func RefOf(t Scope, outline, label string) string {
 	}
 	t.Fatalf("no ref for %s in:\n%s", label, outline)
 	return ""
+}
+
+// TextOfPDF is what poppler reads in a PDF.
+func TextOfPDF(t Scope, content []byte) string {
+	t.Helper()
+	output := Finish(t, exec.CommandContext(Context(t), "pdftotext", "-", "-"), string(content))
+	Equal(t, output.Status, 0)
+	return output.Stdout
 }

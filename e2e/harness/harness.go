@@ -19,6 +19,12 @@ import (
 // Patience bounds every wait in a test. It is long because a loaded machine is no failure.
 const Patience = 60 * time.Second
 
+// The limits that docs/security.md states.
+const (
+	MaxSessionsPerOwner = 256
+	MaxTabsPerOwner     = 50
+)
+
 // process holds what the tests of one package share, until Main ends.
 var process scope
 

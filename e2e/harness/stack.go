@@ -17,9 +17,8 @@ import (
 	"tabwire/bridge/launch"
 	"tabwire/broker"
 	"tabwire/broker/api"
-	"tabwire/broker/cdp/trace"
-	"tabwire/broker/gate"
 	"tabwire/broker/link"
+	"tabwire/broker/trace"
 )
 
 // ResolverRules make every *.test name this machine, and every other name nobody.
@@ -32,7 +31,7 @@ type Options struct {
 	// AskConsent makes the browser ask before an owner may do anything, as a person's does.
 	AskConsent  bool
 	BrowserArgs []string
-	Limits      gate.Limits
+	Limits      broker.Limits
 }
 
 // Stack is a broker in this process, with a real Chromium and the real extension.

@@ -16,7 +16,6 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/session"
 	h "tabwire/e2e/harness"
 	"tabwire/tunnel"
 )
@@ -45,7 +44,7 @@ func TestPastEachLimit(t *testing.T) {
 		steps int
 		step  excess
 	}{
-		{"sessions", fault.RateLimited, session.MaxSessionsPerOwner + 1, func(t *testing.T, greedy *h.Agent, step int) *fault.Error {
+		{"sessions", fault.RateLimited, h.MaxSessionsPerOwner + 1, func(t *testing.T, greedy *h.Agent, step int) *fault.Error {
 			return greedy.Do(t.Context(), api.Call{Op: "metrics", Session: strconv.Itoa(step)}).Error
 		}},
 		{"calls", fault.RateLimited, 1000, func(_ *testing.T, greedy *h.Agent, _ int) *fault.Error {
@@ -73,7 +72,7 @@ func TestPastEachLimit(t *testing.T) {
 			greedy.Navigate(page)
 			return failure(greedy, "eval", h.P{"js": "'x'.repeat(" + sized("17e6", "39e6") + ")"})
 		}},
-		{"tabs", fault.RateLimited, session.MaxTabsPerOwner + 1, func(_ *testing.T, greedy *h.Agent, _ int) *fault.Error {
+		{"tabs", fault.RateLimited, h.MaxTabsPerOwner + 1, func(_ *testing.T, greedy *h.Agent, _ int) *fault.Error {
 			return failure(greedy, "tabs.open", nil)
 		}},
 	}

@@ -6,8 +6,8 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/bridge"
+	"tabwire/broker"
 	"tabwire/broker/api"
-	"tabwire/broker/gate"
 	h "tabwire/e2e/harness"
 	"tabwire/extension"
 )
@@ -172,7 +172,7 @@ func TestAnAgentCannotApproveItsOwnRequest(t *testing.T) {
 }
 
 func TestTheDebuggerLeavesIdleTabsUnlessARuleNeedsIt(t *testing.T) {
-	stack, site := h.NewStack(t, h.Options{Limits: gate.Limits{IdleDetach: 1}}), h.NewSite(t)
+	stack, site := h.NewStack(t, h.Options{Limits: broker.Limits{IdleDetach: 1}}), h.NewSite(t)
 	idle, mocking, worker := stack.Agent(t), stack.Agent(t), stack.Worker(t)
 	attached := func(url string) bool {
 		return worker.Eval(`chrome.debugger.getTargets().then((all) => all.some((target) => target.url === '`+url+`' && target.attached))`) == "true"

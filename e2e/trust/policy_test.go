@@ -12,7 +12,6 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/ops/read/pdftext"
 	h "tabwire/e2e/harness"
 )
 
@@ -43,10 +42,8 @@ func TestPolicyHoldsForRedirectsFramesAndCaptures(t *testing.T) {
 	h.Lacks(t, string(archived), secret)
 	printed, err := os.ReadFile(h.Call(agent, api.PDF, nil).File)
 	h.Check(t, err)
-	pages, err := pdftext.Extract(t.Context(), printed)
-	h.Check(t, err)
-	h.Contains(t, fmt.Sprint(pages), "Portal")
-	h.Lacks(t, fmt.Sprint(pages), secret)
+	h.Contains(t, h.TextOfPDF(t, printed), "Portal")
+	h.Lacks(t, h.TextOfPDF(t, printed), secret)
 	h.Equal(t, h.Call(agent, api.Screenshot, nil).MaskedFrames, 1)
 
 	agent.Fails(fault.URLForbidden, "fetch", P{"url": bank(site.URL + "/counted")})

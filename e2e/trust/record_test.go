@@ -6,9 +6,8 @@ import (
 	"testing"
 
 	"tabwire/auth/fault"
+	"tabwire/broker"
 	"tabwire/broker/api"
-	"tabwire/broker/gate"
-	"tabwire/broker/session"
 	h "tabwire/e2e/harness"
 )
 
@@ -40,7 +39,7 @@ func TestTheLogAndMetricsHoldNoValuesAndOnlyAnOwnersOwn(t *testing.T) {
 
 func TestAnOwnerAtALimitLeavesOthersWorking(t *testing.T) {
 	const callRate = 200
-	stack := h.NewStack(t, h.Options{Limits: gate.Limits{CallRate: callRate}})
+	stack := h.NewStack(t, h.Options{Limits: broker.Limits{CallRate: callRate}})
 	greedy, other := stack.Join(t, api.InviteParams{}), stack.Agent(t)
 	other.Navigate(h.NewSite(t).Page(``))
 
@@ -53,7 +52,7 @@ func TestAnOwnerAtALimitLeavesOthersWorking(t *testing.T) {
 	h.Equal(t, other.Eval("1"), "1")
 
 	hoarder := stack.Join(t, api.InviteParams{})
-	for range session.MaxSessionsPerOwner {
+	for range h.MaxSessionsPerOwner {
 		hoarder.Agent(t).Text("metrics", nil)
 	}
 	h.Contains(t, hoarder.Agent(t).Fails(fault.RateLimited, "metrics", nil), "sessions")

@@ -13,7 +13,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/broker/api"
-	"tabwire/broker/cdp/trace"
+	"tabwire/broker/trace"
 )
 
 // exitPatience is how long an interrupted command may take to end by itself.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tabwire/auth/home"
-	"tabwire/broker/cdp/trace"
 	"tabwire/broker/client"
 	"tabwire/broker/link"
+	"tabwire/broker/trace"
 	"tabwire/tunnel/carrier"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"tabwire/broker/api"
-	"tabwire/broker/cdp/trace"
 	"tabwire/broker/client"
+	"tabwire/broker/trace"
 	"tabwire/e2e/released"
 )
 

@@ -1,0 +1,174 @@
+package runner
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tabwire/auth"
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	// repeatWarning is how many times in a row one call fails one way before the agent is told.
+	repeatWarning = 3
+	// maxDeeds is how many calls the panels' live activity shows.
+	maxDeeds = 40
+)
+
+func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+
+// record logs and counts a call or a step that began at start, and returns its outcome.
+func (g *Gate) record(c *session.Call, op, origin string, start time.Time, err error) string {
+	entry := api.LogEntry{
+		Time: stamp(start), Owner: c.Caller.Name, OwnerID: c.Caller.ID, Op: op, Origin: origin,
+		Outcome: api.OutcomeOK, Milliseconds: float64(time.Since(start).Microseconds()) / 1000,
+	}
+	if c.Session != nil {
+		entry.Session = c.Session.Name
+	}
+	if c.Browser != nil {
+		entry.Browser = c.Browser.Name
+	}
+	if err != nil {
+		entry.Outcome = string(fault.From(err).Code)
+	}
+	g.metrics.AddCall(entry)
+	if fault.Is(err, fault.RateLimited) {
+		g.usageOf(c.Caller.ID).refusals.Do(func() { g.audit.Add(entry) })
+	} else {
+		g.audit.Add(entry)
+	}
+	return entry.Outcome
+}
+
+// originOf is the call's destination, or else the page that it starts on.
+func originOf(c *session.Call) string {
+	var address string
+	if given := c.Request.Values(api.KindURL); len(given) > 0 {
+		address, _ = api.CompleteURL(given[0]) // What is no URL has no origin.
+	} else if c.Tab != nil {
+		address = c.Tab.URL()
+	}
+	return originAt(address)
+}
+
+func originAt(address string) string {
+	address = strings.TrimPrefix(address, "blob:")
+	site, ok := auth.SiteOf(address)
+	if !ok {
+		return ""
+	}
+	scheme, _, _ := strings.Cut(address, ":")
+	return scheme + "://" + site.Pattern()
+}
+
+// streak is a session's latest run of one call that failed one way.
+type streak struct {
+	mu      sync.Mutex
+	failure uint64
+	length  int
+}
+
+// warnOfRepeats returns a note for an agent that is stuck in a loop.
+func (g *Gate) warnOfRepeats(c *session.Call, call api.Call, err error) []string {
+	var failure uint64
+	if err != nil {
+		failure = maphash.String(g.seed, call.Op+string(call.Params)+string(fault.From(err).Code))
+	}
+	run := session.State[streak](c.Session)
+	run.mu.Lock()
+	defer run.mu.Unlock()
+	// Looking at the page between attempts does not break the run.
+	if err == nil && !c.Request.Op.Changes {
+		return nil
+	}
+	if failure != run.failure {
+		run.failure, run.length = failure, 0
+	}
+	if run.length++; err == nil || run.length < repeatWarning {
+		return nil
+	}
+	g.metrics.AddRepeat(c.Caller.ID, c.Caller.Name)
+	return []string{fmt.Sprintf("this call has now failed with %s %d times; try another way, or ask the person", fault.From(err).Code, run.length)}
+}
+
+// deeds is the latest calls that concerned a browser.
+type deeds struct {
+	mu     sync.Mutex
+	latest []*deed
+}
+
+type deed struct {
+	bridge.Deed
+	browser string
+}
+
+// show puts a call into the panels' activity until finish gives it its outcome.
+func (g *Gate) show(c *session.Call, origin string) (finish func(outcome string)) {
+	if c.Browser == nil {
+		return func(string) {}
+	}
+	shown := &deed{browser: c.Browser.Name, Deed: bridge.Deed{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
+	change := func(edit func()) {
+		g.deeds.mu.Lock()
+		edit()
+		g.deeds.mu.Unlock()
+		if c.Browser.Access().Watched {
+			g.wakeUp()
+		}
+	}
+	change(func() { g.deeds.latest = append(g.deeds.latest[max(len(g.deeds.latest)+1-maxDeeds, 0):], shown) })
+	return func(outcome string) { change(func() { shown.Outcome = outcome }) }
+}
+
+// in lists one browser's deeds, the newest first.
+func (d *deeds) in(browser string) []bridge.Deed {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	listed := []bridge.Deed{}
+	for _, known := range slices.Backward(d.latest) {
+		if known.browser == browser {
+			listed = append(listed, known.Deed)
+		}
+	}
+	return listed
+}
+
+// NoteTunnel counts a tunnel that came up.
+func (g *Gate) NoteTunnel(owner auth.Identity) {
+	g.metrics.AddTunnel(owner.ID, owner.Name)
+	g.wakeUp()
+}
+
+func (g *Gate) recordHandlers() []session.Handler {
+	return []session.Handler{
+		session.Handle(api.Log, func(c *session.Call, p api.LogParams) (api.LogResult, error) {
+			entries, err := g.audit.Newest(p.Limit, confinedTo(c.Caller), func(entry api.LogEntry) bool {
+				return (p.Owner == "" || entry.Owner == p.Owner) && (!p.Errors || entry.Outcome != api.OutcomeOK) &&
+					(p.Within == 0 || time.Since(entry.Time) <= p.Within.Std())
+			})
+			return api.LogResult{Entries: entries}, err
+		}),
+		session.Handle(api.Metrics, func(c *session.Call, _ api.None) (api.MetricsResult, error) {
+			return api.MetricsResult{
+				Since: g.started, Owners: g.metrics.Of(confinedTo(c.Caller)),
+				BrowserReconnects: g.config.Hub.Reconnects(), ExtensionErrors: g.config.Hub.ExtensionErrors(),
+			}, nil
+		}),
+	}
+}
+
+// confinedTo is the one owner whose records the caller may see, or "" for all.
+func confinedTo(caller session.Caller) string {
+	if isAdmin(caller) {
+		return ""
+	}
+	return caller.ID
+}

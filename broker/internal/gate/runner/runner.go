@@ -1,0 +1,277 @@
+// Package runner is the one door to every operation. Each call, and each step
+// inside one, is authorized here against its declaration before its handler runs.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"hash/maphash"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"tabwire/auth"
+	"tabwire/auth/fault"
+	"tabwire/auth/home"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/auditlog"
+	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/spool"
+)
+
+// maxStepDepth bounds calls inside calls.
+const maxStepDepth = 4
+
+// Config is what a Gate works with.
+type Config struct {
+	Hub      *bridge.Hub
+	Sessions *session.Manager
+	Spool    spool.Dir
+	Handlers []session.Handler
+	Forwards Forwards
+	// PrepareTab, if set, runs before each handler that has its tab's turn.
+	PrepareTab func(c *session.Call)
+	// Observe, if set, runs each authorized call on a tab, during its turn, and so may record it.
+	Observe func(c *session.Call, run func(*session.Call) (api.Result, error)) (api.Result, error)
+	// Home holds the policy file and the audit log.
+	Home home.Home
+	// OwnPorts are the broker's, and closed to every page.
+	OwnPorts []int
+	// Owners describes every owner, without its forwards.
+	Owners func() []bridge.Owner
+	Limits
+	Log *slog.Logger
+}
+
+// Forwards is the ports of the browser's machine that lead to the owners' servers.
+type Forwards interface {
+	// BrowserPorts maps each of an owner's to its server's own port. It must be quick.
+	BrowserPorts(owner string) map[int]int
+	// Serial rises whenever those may have changed.
+	Serial() int64
+	// Check forbids a site that is another owner's forward.
+	Check(owner string, site auth.Site) error
+	// Reroute sees each destination before it is checked, and returns the one to use.
+	Reroute(c *session.Call, destination string) (string, error)
+	// Doubts lists the held ports of a call that the person should be asked about.
+	Doubts(c *session.Call) []int
+	// Ready waits until the call's tab may load a dev server's page.
+	Ready(c *session.Call)
+}
+
+// Gate authorizes and runs calls. It is safe for concurrent use.
+type Gate struct {
+	config   Config
+	handlers map[*api.Operation]session.Handler
+	policy   policyFile
+	// usage holds a *usage for each owner id.
+	usage sync.Map
+
+	refreshing sync.Mutex
+	briefing   atomic.Pointer[bridge.Briefing]
+	// briefedForwards is the serial of the forwards that the briefing holds.
+	briefedForwards atomic.Int64
+
+	started time.Time
+	audit   *auditlog.Log
+	metrics auditlog.Metrics
+	deeds   deeds
+	seed    maphash.Seed
+
+	wake chan struct{}
+	stop func()
+}
+
+// New returns a gate over the handlers. The caller must Stop it.
+func New(config Config) *Gate {
+	config.CallRate, config.IdleDetach = cmp.Or(config.CallRate, DefaultCallRate), cmp.Or(config.IdleDetach, DefaultIdleDetach)
+	g := &Gate{
+		config: config, handlers: map[*api.Operation]session.Handler{}, policy: policyFile{home: config.Home},
+		started: stamp(time.Now()), audit: auditlog.NewLog(config.Home, config.Log), seed: maphash.MakeSeed(), wake: make(chan struct{}, 1),
+	}
+	for _, handler := range slices.Concat(config.Handlers, g.policyHandlers(), g.recordHandlers()) {
+		g.handlers[handler.Op] = handler
+	}
+	g.policy.current.Store(&loadedPolicy{})
+	if err := g.policy.reload(nil); err != nil {
+		config.Log.Warn("every site is closed until the policy is mended", "reason", err)
+	}
+	g.briefing.Store(&bridge.Briefing{})
+
+	life, end := context.WithCancel(context.Background())
+	stopWatching := config.Hub.OnDecision(g.decided)
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { g.keepUp(life) })
+	g.wakeUp()
+	g.stop = func() {
+		stopWatching()
+		end()
+		upkeep.Wait()
+		g.audit.Close()
+	}
+	return g
+}
+
+// Stop ends the gate's background work, once no call runs.
+func (g *Gate) Stop() { g.stop() }
+
+// Call runs a call whose token has been checked. The caller removes the files, given and returned.
+func (g *Gate) Call(ctx context.Context, caller session.Caller, call api.Call, received []*spool.File) (api.Outcome, []*spool.File) {
+	refuse := func(op string, err error) api.Outcome {
+		// A flood of malformed calls is a flood too.
+		err = cmp.Or(g.usageOf(caller.ID).admit(), err)
+		g.record(&session.Call{Caller: caller}, op, "", time.Now(), err)
+		return api.Failed(err)
+	}
+	op, err := api.Lookup(call.Op)
+	if err != nil {
+		return refuse("unknown", err), nil
+	}
+	request, err := op.Decode(call.Params)
+	if err != nil {
+		return refuse(op.Name, err), nil
+	}
+	c, end, err := g.open(ctx, caller, call.Session, request)
+	if err != nil {
+		return refuse(op.Name, err), nil
+	}
+	defer end()
+	c.Files.Received = received
+	notes := g.takeNotes(c)
+	result, err := g.run(c, call.Browser)
+	outcome := render(result, err, call.Format)
+	outcome.Notes = slices.Concat(notes, g.takeNotes(c), g.warnOfRepeats(c, call, err))
+	if result == nil {
+		spool.RemoveAll(c.Files.Sending())
+		return outcome, nil
+	}
+	return outcome, c.Files.Sending()
+}
+
+// open makes a call in its session, which lasts until end. The call ends with the session.
+func (g *Gate) open(ctx context.Context, caller session.Caller, name string, request *api.Decoded) (c *session.Call, end func(), err error) {
+	s, release, err := g.config.Sessions.Use(caller, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(s.Life(), func() { cancel(context.Cause(s.Life())) })
+	c = &session.Call{Context: ctx, Caller: caller, Session: s, Request: request, Gate: g, Files: &session.Files{Spool: g.config.Spool}}
+	return c, func() {
+		stop()
+		cancel(nil)
+		release()
+	}, nil
+}
+
+// Run implements session.Gate.
+func (g *Gate) Run(parent *session.Call, request *api.Decoded) (api.Result, error) {
+	depth := 0
+	for outer := parent; outer != nil; outer = outer.Parent {
+		depth++
+	}
+	if depth > maxStepDepth {
+		return nil, fault.New(fault.TooLarge, "steps are nested more than %d deep", maxStepDepth)
+	}
+	if request.Tab == "" {
+		request.Tab = parent.Request.Tab
+		if parent.Tab != nil {
+			request.Tab = parent.Tab.ID
+		}
+	}
+	files, endFiles := parent.Files.ForStep()
+	result, err := g.run(&session.Call{
+		Context: parent, Caller: parent.Caller, Session: parent.Session, Request: request,
+		Parent: parent, Files: files, Gate: g,
+	}, "")
+	endFiles(result != nil)
+	return result, err
+}
+
+func (g *Gate) run(c *session.Call, browserName string) (result api.Result, err error) {
+	op, start := c.Request.Op, time.Now()
+	origin, finish := "", func(string) {}
+	defer func() {
+		finish(g.record(c, op.Name, origin, start, err))
+		g.ask(c, err)
+	}()
+	defer func() {
+		// One call's fault must not take the browser from every other owner.
+		if cause := recover(); cause != nil {
+			g.config.Log.Error("an operation panicked", "op", op.Name, "cause", cause, "stack", string(debug.Stack()))
+			result, err = nil, fault.New(fault.Internal, "%s failed unexpectedly; the broker's log has the details", op.Name)
+		}
+	}()
+	handler, ok := g.handlers[op]
+	if !ok {
+		return nil, fault.New(fault.Unsupported, "this broker does not run %s", op.Name)
+	}
+
+	use := g.usageOf(c.Caller.ID)
+	if err := use.admit(); err != nil {
+		return nil, err
+	}
+	if op.Needs >= api.NeedsGrant {
+		defer use.occupy()()
+	}
+
+	limit := c.Request.Deadline()
+	bounded, stop := context.WithTimeoutCause(c.Context, limit, &timeout{op.Name, limit})
+	defer stop()
+	ctx, cancel := context.WithCancelCause(bounded)
+	defer cancel(nil)
+	c.Context = ctx
+
+	err = g.authorize(c, browserName)
+	origin = originOf(c)
+	finish = g.show(c, origin)
+	if err != nil {
+		return nil, explain(c, err)
+	}
+	if c.Browser != nil {
+		defer stopWhenBarred(c, cancel)()
+	}
+	if c.Tab == nil {
+		result, err = handler.Run(c)
+	} else {
+		result, err = g.runOnTab(c, handler)
+	}
+	return result, explain(c, err)
+}
+
+// takeNotes gives nothing of a page to a token that may not read one, nor to anyone during a pause.
+func (g *Gate) takeNotes(c *session.Call) []string {
+	browser := g.config.Hub.Known(c.Session.BrowserName())
+	if !mayHearOfPages(c.Caller) || (browser != nil && browser.Access().Paused) {
+		return nil
+	}
+	notes := c.TakeNotes()
+	for i, note := range notes {
+		notes[i] = api.Printable(note)
+	}
+	return notes
+}
+
+func render(result api.Result, err error, format api.Format) api.Outcome {
+	outcome := api.Outcome{OK: err == nil}
+	if err != nil {
+		shown := *fault.From(err)
+		shown.Message, shown.Hint = api.Printable(shown.Message), api.Printable(shown.Hint)
+		outcome.Error = &shown
+	}
+	switch {
+	case result == nil:
+	case format == api.FormatText:
+		outcome.Text = api.Printable(result.Text())
+	default:
+		if outcome.Result, err = json.Marshal(result); err != nil {
+			return api.Failed(err)
+		}
+	}
+	return outcome
+}

@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	// upkeepInterval is how soon an edited policy file holds, and a panel shows a tunnel come or go.
+	upkeepInterval = time.Second
+	// activityInterval keeps a busy agent from redrawing an open panel for each call.
+	activityInterval = 100 * time.Millisecond
+)
+
+// keepUp does the gate's background work until ctx ends.
+func (g *Gate) keepUp(ctx context.Context) {
+	ticker := time.NewTicker(upkeepInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			_ = g.policy.reload(nil) // Each call and each panel reports a broken file.
+			g.detachIdleTabs(ctx)
+		case <-g.wake:
+		case <-ctx.Done():
+			return
+		}
+		briefing := g.refreshBriefing()
+		for _, browser := range g.config.Hub.Browsers() {
+			access := browser.Access()
+			if access.Briefed < briefing.Serial {
+				browser.Tell("", "broker.brief", briefing)
+			}
+			if access.Watched {
+				browser.Tell("", "broker.activity", bridge.Params{"deeds": g.deeds.in(browser.Name)})
+			}
+		}
+		select {
+		case <-time.After(activityInterval):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (g *Gate) wakeUp() {
+	select {
+	case g.wake <- struct{}{}:
+	default:
+	}
+}
+
+// decided logs what the person did, and ends the work of an owner that lost its grant.
+func (g *Gate) decided(decision bridge.Decision) {
+	g.wakeUp()
+	before, after := decision.Before, decision.After
+	note := func(op, ownerID string) {
+		entry := api.LogEntry{Time: stamp(time.Now()), OwnerID: ownerID, Browser: decision.Browser.Name, Op: op, Outcome: api.OutcomeOK}
+		for _, owner := range g.briefing.Load().Owners {
+			if owner.ID == ownerID {
+				entry.Owner = owner.Name
+			}
+		}
+		g.audit.Add(entry)
+	}
+	if before.Grants == nil {
+		return // The browser has only now introduced itself.
+	}
+	if before.Paused != after.Paused {
+		note(map[bool]string{true: "person.pause", false: "person.resume"}[after.Paused], "")
+	}
+	for owner, grant := range after.Grants {
+		if !reflect.DeepEqual(grant, before.Grants[owner]) {
+			note("person.grant", owner)
+		}
+	}
+	for owner := range before.Grants {
+		if after.Granted(owner) {
+			continue
+		}
+		note("person.revoke", owner)
+		for _, s := range g.config.Sessions.Sessions(owner) {
+			if s.BrowserName() == decision.Browser.Name {
+				g.config.Sessions.End(s, session.KeepTabs)
+			}
+		}
+	}
+}

@@ -1,0 +1,140 @@
+// Package access is where an agent turns to the person: to ask for a grant, or for help in a tab.
+package access
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"tabwire/auth"
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/handoff"
+	"tabwire/broker/internal/session"
+)
+
+// maxAskedSites keeps a prompt short enough to be read.
+const maxAskedSites = 10
+
+// Handlers lists this domain's operations.
+func Handlers() []session.Handler {
+	return []session.Handler{
+		session.Handle(api.Access, func(c *session.Call, _ api.None) (api.AccessResult, error) { return describe(c), nil }),
+		session.Handle(api.AccessRequest, request),
+		session.Handle(api.Handoff, handoff.Start),
+		session.Handle(api.HandoffWait, handoff.Resume),
+		session.Handle(api.HandoffCancel, handoff.Cancel),
+	}
+}
+
+func describe(c *session.Call) api.AccessResult {
+	access := c.Browser.Access()
+	grant := access.Grants[c.Caller.ID]
+	if access.Throwaway {
+		grant.OwnTabs, grant.Reach = true, bridge.ReachAll
+		grant.Consents = []string{string(api.ConsentClipboard), string(api.ConsentHistory), string(api.ConsentWindows)}
+	}
+	result := api.AccessResult{
+		Browser: c.Browser.Name, Granted: access.Granted(c.Caller.ID), OwnTabs: grant.OwnTabs, Window: grant.Window != 0,
+		Reach: grant.Reach, Sites: grant.Sites, Consents: grant.Consents,
+	}
+	_, result.Pending = access.Requests[c.Caller.ID]
+	for _, tab := range c.Browser.Tabs(c.Caller.ID) {
+		if tab.Shared {
+			result.SharedTabs++
+		}
+	}
+	return result
+}
+
+func request(c *session.Call, p api.AccessRequestParams) (api.AccessResult, error) {
+	wish, err := wishOf(c, p)
+	if err != nil {
+		return api.AccessResult{}, err
+	}
+	lack, lacks := lacking(c, wish)
+	if !lacks {
+		return describe(c), nil
+	}
+	if c.Browser.Access().Throwaway {
+		return api.AccessResult{}, errNobodyThere()
+	}
+	if err := c.Browser.Request(c, c.Caller.ID, "access.ask", lack, nil); err != nil {
+		return api.AccessResult{}, err
+	}
+	err = c.Session.Hub().Await(c, func() bool { return !describe(c).Pending || !c.Browser.Connected() })
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return api.AccessResult{}, fault.New(fault.Timeout, "the person has not answered yet").
+			WithHint("The prompt stays in the tabwire popup. Tell the person, and call this again.")
+	case err != nil:
+		return api.AccessResult{}, err
+	case !c.Browser.Connected():
+		return api.AccessResult{}, fault.New(fault.NoBrowser, "the browser disconnected before the person answered")
+	}
+	// Whether a held port leads here is a question, and either answer will do.
+	wish.Ports = nil
+	if lack, lacks = lacking(c, wish); lacks {
+		return api.AccessResult{}, errRefused(describe(c), lack)
+	}
+	return describe(c), nil
+}
+
+// wishOf takes up the open prompt when nothing is named. It refuses a site that no grant could open.
+func wishOf(c *session.Call, p api.AccessRequestParams) (bridge.Wish, error) {
+	if p.Place == "" && len(p.Site)+len(p.Consent) == 0 {
+		// The refused call's prompt may still be on its way; replies come in order.
+		err := c.Browser.Request(c, "", "ping", nil, nil)
+		return c.Browser.Access().Requests[c.Caller.ID], err
+	}
+	if len(p.Site) > maxAskedSites {
+		return bridge.Wish{}, fault.New(fault.InvalidParams, "ask for at most %d sites at once", maxAskedSites)
+	}
+	wish := bridge.Wish{Place: p.Place, Consents: p.Consent}
+	for _, given := range p.Site {
+		site, err := auth.ParsePattern(given)
+		if err != nil {
+			return wish, err
+		}
+		if site.Host == "*" || (site.IsLoopback() && site.Port == 0) {
+			return wish, fault.New(fault.InvalidParams, "%s is too wide to ask for", site).WithHint("Name a host, and for localhost its port.")
+		}
+		if err := c.Permit(addressOf(site.String())); err != nil && !errors.Is(err, session.ErrUngranted) {
+			return wish, err
+		}
+		wish.Sites = append(wish.Sites, site.String())
+	}
+	return wish, nil
+}
+
+func addressOf(pattern string) string { return "https://" + pattern }
+
+// lacking returns the part of a wish that the grant does not cover. An owner with no grant lacks one.
+func lacking(c *session.Call, wish bridge.Wish) (lack bridge.Wish, lacks bool) {
+	has := describe(c)
+	holds := map[string]bool{bridge.PlaceOwnTabs: has.OwnTabs, bridge.PlaceTab: has.SharedTabs > 0, bridge.PlaceWindow: has.Window}
+	if !holds[wish.Place] {
+		lack.Place = wish.Place
+	}
+	lack.Sites = slices.DeleteFunc(slices.Clone(wish.Sites), func(site string) bool { return c.Permit(addressOf(site)) == nil })
+	lack.Consents = slices.DeleteFunc(slices.Clone(wish.Consents), func(consent string) bool { return slices.Contains(has.Consents, consent) })
+	lack.Ports = slices.DeleteFunc(slices.Clone(wish.Ports), func(port int) bool {
+		return slices.Contains(c.Browser.Access().Grants[c.Caller.ID].Ports, port)
+	})
+	return lack, !has.Granted || lack.Place != "" || len(lack.Sites)+len(lack.Consents)+len(lack.Ports) > 0
+}
+
+func errRefused(has api.AccessResult, lack bridge.Wish) error {
+	const hint = "Do not ask again unless the person tells you to."
+	if !has.Granted {
+		return fault.New(fault.AccessDenied, "the person said no").WithHint(hint)
+	}
+	missing := strings.Fields(strings.Join(slices.Concat([]string{lack.Place}, lack.Sites, lack.Consents), " "))
+	return fault.New(fault.AccessDenied, "the person did not allow %s; you are %s", strings.Join(missing, ", "), has.Text()).WithHint(hint)
+}
+
+func errNobodyThere() error {
+	return fault.New(fault.Unsupported, "a launched browser has no person's tab to share").WithHint("Open one of your own with `navigate`.")
+}

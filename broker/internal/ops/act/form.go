@@ -1,0 +1,112 @@
+package act
+
+import (
+	"tabwire/auth"
+	"tabwire/auth/fault"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	maxFormFields = 200
+	shortRun      = 8
+)
+
+func fillForm(c *session.Call, p api.FormParams) (result api.FormResult, err error) {
+	if len(p.Fields) == 0 || len(p.Fields) > maxFormFields {
+		return result, fault.New(fault.InvalidParams, "a form has 1 to %d fields, not %d", maxFormFields, len(p.Fields))
+	}
+	if p.Submit == "" {
+		result.Effects, _, err = observe(c, false, func() error { return enterAll(c, p.Fields, &result) })
+		if err == nil {
+			err = expect(c, p.Expect)
+		}
+		return result, err
+	}
+	if err := enterAll(c, p.Fields, &result); err != nil {
+		return result, err
+	}
+	for _, field := range result.Fields {
+		if err := checkTaken(field); err != nil {
+			return result, err
+		}
+	}
+	// A failed expectation must still show what the submit did.
+	var unmet error
+	result.Effects, result.Diff, err = observe(c, c.Caller.Has(auth.ScopeRead), func() error {
+		button, err := clickOn(c, api.Target{Target: p.Submit})
+		if err != nil {
+			return fault.From(err).Within("submit")
+		}
+		result.Submitted = button.Label
+		unmet = expect(c, p.Expect)
+		return nil
+	})
+	if err == nil && unmet != nil {
+		err = fault.From(unmet).Within("the form was submitted")
+	}
+	return result, err
+}
+
+// enterAll reads the fields back together at the end, which is quicker and also catches a field that a later one reset.
+func enterAll(c *session.Call, fields api.Pairs, result *api.FormResult) error {
+	var entries []entry
+	var failure error
+	for reach := len(fields); len(entries) < len(fields) && failure == nil; {
+		entered, err := enterNext(c, fields[len(entries):min(len(entries)+reach, len(fields))])
+		// A page that breaks every run must not be sent the whole rest of the form each time.
+		reach = max(2*len(entered), shortRun)
+		if entries = append(entries, entered...); err != nil {
+			failure = fault.From(err).Within("field %d (%.60s)", len(entries)+1, fields[len(entries)].Key)
+		}
+	}
+	if failure == nil {
+		failure = readAll(c, entries, fields)
+	}
+	for _, field := range entries {
+		result.Fields = append(result.Fields, field.ActionResult)
+	}
+	return failure
+}
+
+// enterNext fills a run of the first fields, or else the first alone.
+func enterNext(c *session.Call, fields api.Pairs) ([]entry, error) {
+	if entered, err := enterRun(c, fields); len(entered) > 0 || err != nil {
+		return entered, err
+	}
+	field, err := enter(c, api.Target{Target: fields[0].Key}, fields[0].Value)
+	if err != nil {
+		return nil, err
+	}
+	return []entry{field}, nil
+}
+
+// readAll reads back the fields of each document in one call.
+func readAll(c *session.Call, entries []entry, fields api.Pairs) error {
+	for i, first := range entries {
+		if !first.unread {
+			continue
+		}
+		var numbers []int
+		var texts []string
+		var readings []*api.ActionResult
+		for j := i; j < len(entries); j++ {
+			if field := &entries[j]; field.unread && field.Frame.Document == first.Frame.Document {
+				numbers, texts, readings = append(numbers, field.Number), append(texts, fields[j].Value), append(readings, &field.ActionResult)
+				field.unread = false
+			}
+		}
+		if _, err := ask(c, first.Frame, first.Frame.Start("act/form.js", "readAllBack", numbers, texts), &readings); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func expect(c *session.Call, text string) error {
+	if text == "" {
+		return nil
+	}
+	_, err := session.Run(c, api.Wait, api.WaitParams{Condition: api.Condition{Text: text}})
+	return err
+}

@@ -1,0 +1,112 @@
+package act
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	runModule = "act/run.js"
+	// toggleKey is what a run presses on a checkbox or a radio.
+	toggleKey = "Space"
+)
+
+// wish is extension/page/act/step.js's Wish.
+type wish struct {
+	Query any    `json:"query"`
+	Text  string `json:"text"`
+	On    *bool  `json:"on,omitempty"`
+}
+
+func wishesOf(main *page.Frame, fields api.Pairs) (wishes []wish) {
+	for _, field := range fields {
+		query, here := main.Query(field.Key)
+		// Only a text of one line arrives as exactly one input event.
+		if !here || field.Value == "" || strings.ContainsFunc(field.Value, unicode.IsControl) {
+			break
+		}
+		wanted := wish{Query: query, Text: field.Value}
+		if on, err := parseSwitch(field.Value); err == nil {
+			wanted.On = &on
+		}
+		wishes = append(wishes, wanted)
+	}
+	return wishes
+}
+
+// enterRun fills as many of the first fields as the page can take in one go, which may be none.
+// A failure comes with the fields before the one that it concerns.
+func enterRun(c *session.Call, fields api.Pairs) ([]entry, error) {
+	main, wishes, keys := beginRun(c, fields)
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	outcome := main.Start(runModule, "outcome")
+	err := deliver(c, func(in *bridge.Input) {
+		for i, key := range keys {
+			if key == "" {
+				in.InsertText(wishes[i].Text)
+			} else {
+				in.Press(namedKey(key)...)
+			}
+		}
+	})
+	if err == nil && c.Tab.Dialog() == nil {
+		main.Tidy(runModule, "endRun")
+	} else {
+		main.Tidy(runModule, "abandonRun")
+	}
+	var filled []page.Found
+	switch err := cmp.Or(err, main.Wait(outcome, &filled)); {
+	case fault.Is(err, fault.StaleRef):
+		return nil, fault.New(fault.OutcomeUnknown, "the page was left while this field and the %d after it were filled", len(keys)-1)
+	case err != nil:
+		return nil, err
+	}
+	var entries []entry
+	for i, field := range filled {
+		field.Frame = main
+		entered := entry{Element: field.Element, ActionResult: api.ActionResult{Action: "filled", Target: field.Label}, unread: keys[i] != toggleKey}
+		switch keys[i] {
+		case "":
+		case toggleKey:
+			entered.Action = flipped(*wishes[i].On)
+		default:
+			entered.Action = actionSelected
+		}
+		// The run went past each of the others only when it had changed.
+		if keys[i] == toggleKey && i == len(filled)-1 {
+			control := switchable{Found: field, State: strconv.FormatBool(!*wishes[i].On)}
+			if done, err := control.awaitFlip(c, *wishes[i].On); !done {
+				return entries, cmp.Or(err, control.errStuck(*wishes[i].On))
+			}
+		}
+		entries = append(entries, entered)
+	}
+	return entries, nil
+}
+
+// beginRun returns the key for each field of the run, or "" where its text is inserted. It reports no error:
+// nothing has been entered, and a single field waits out or names what is in the way.
+func beginRun(c *session.Call, fields api.Pairs) (main *page.Frame, wishes []wish, keys []string) {
+	// A page can move the focus into a frame, where nothing would stop the remaining input.
+	if len(c.Tab.Frames()) > 1 {
+		return nil, nil, nil
+	}
+	main, err := page.Main(c)
+	if err != nil {
+		return nil, nil, nil
+	}
+	if wishes = wishesOf(main, fields); len(wishes) < 2 || main.Call(runModule, "beginRun", &keys, wishes, arrowsSelect(c)) != nil {
+		return nil, nil, nil
+	}
+	return main, wishes, keys
+}

@@ -1,0 +1,134 @@
+package act
+
+import (
+	"cmp"
+	"strings"
+
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	optionsModule  = "act/options.js"
+	actionSelected = "selected in"
+)
+
+// arrowsSelect is false on macOS, where an arrow key opens a native select's list.
+func arrowsSelect(c *session.Call) bool { return c.Browser.Profile.OS != "mac" }
+
+func selectOptions(c *session.Call, p api.SelectParams) (api.ActionResult, error) {
+	if len(p.Option) == 0 {
+		return api.ActionResult{}, fault.New(fault.InvalidParams, "select needs an option")
+	}
+	return perform(c, p.Aftermath, func() (api.ActionResult, error) { return choose(c, p.Target, p.Option) })
+}
+
+func choose(c *session.Call, target api.Target, options []string) (result api.ActionResult, err error) {
+	var control struct {
+		page.Found
+		Native bool
+		Key    string
+	}
+	// Options are often filled in after a choice in another field, so a missing one gets a moment.
+	var missing error
+	_, err = confirm(c, func() (bool, error) {
+		missing = page.Retry(c, func() error {
+			control.Frame, err = page.CallOn(c, target, optionsModule, "beginSelect", &control, options, arrowsSelect(c))
+			return err
+		})
+		return !fault.Is(missing, fault.OptionNotFound), nil
+	})
+	if err = cmp.Or(missing, err); err != nil {
+		return result, err
+	}
+	result = api.ActionResult{Action: actionSelected, Target: control.Label}
+	if !control.Native {
+		return result, chooseDrawn(c, control.Found, options, &result)
+	}
+	if control.Key != "" {
+		if err := deliver(c, func(in *bridge.Input) { in.Press(namedKey(control.Key)...) }); err != nil {
+			return result, err
+		}
+	}
+	return result, takeReading(c, control.Element, control.Start(optionsModule, "finishSelect", options), &result)
+}
+
+// chooseDrawn works a select that a script draws, as a person would: open it, then click the option.
+func chooseDrawn(c *session.Call, control page.Found, options []string, result *api.ActionResult) error {
+	var names []string
+	for _, wanted := range options {
+		option, err := revealOption(c, control, wanted)
+		if err != nil {
+			return err
+		}
+		names = append(names, option.Name)
+		if option.Chosen {
+			continue
+		}
+		if _, err := clickOn(c, control.Frame.Element(option.Number).AsTarget()); err != nil {
+			return err
+		}
+		shown, err := confirm(c, func() (shown bool, err error) {
+			answered, err := ask(c, control.Frame, control.Start(optionsModule, "showsChoice", option.Name), &shown)
+			if fault.Is(err, fault.StaleRef) {
+				return true, nil
+			}
+			return shown || !answered, err
+		})
+		if err != nil {
+			return err
+		}
+		if !shown {
+			result.Differs = true
+			return control.Call(optionsModule, "controlValue", &result.Value)
+		}
+	}
+	result.Value = new(strings.Join(names, ", "))
+	return nil
+}
+
+type drawnOption struct {
+	Number int
+	Name   string
+	Chosen bool
+}
+
+func revealOption(c *session.Call, control page.Found, wanted string) (option drawnOption, err error) {
+	var list struct{ Open, Editable bool }
+	if err := control.Call(optionsModule, "listState", &list); err != nil {
+		return option, err
+	}
+	if !list.Open {
+		if _, err := pressOn(c, control.AsTarget(), needs{Loosely: true}, clickOnce); err != nil {
+			return option, err
+		}
+	}
+	look := func() (bool, error) {
+		err = control.Call(optionsModule, "findOption", &option, wanted)
+		return !fault.Is(err, fault.OptionNotFound), nil
+	}
+	if found, _ := look(); found {
+		return option, err
+	}
+	// This first failure lists the options as they were before any text narrowed them.
+	unfiltered := err
+	if list.Editable {
+		if _, err := enter(c, control.AsTarget(), wanted); err != nil {
+			return option, err
+		}
+	}
+	if found, waitErr := confirm(c, look); found || waitErr != nil {
+		return option, cmp.Or(waitErr, err)
+	}
+	if list.Editable {
+		_, _ = enter(c, control.AsTarget(), "")
+		err = unfiltered
+	}
+	if !list.Open {
+		_ = deliver(c, func(in *bridge.Input) { in.Press(namedKey("Escape")...) })
+	}
+	return option, err
+}

@@ -1,0 +1,109 @@
+package navigate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tabwire/auth"
+	"tabwire/auth/fault"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/outline"
+	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/session"
+)
+
+// arrive waits for a navigation to commit and load, and describes the page.
+func arrive(c *session.Call, before session.Progress, arrival api.Arrival) (api.PageResult, error) {
+	tab := c.Tab
+	if err := tab.Await(c, func() bool { return tab.Progress().Commits > before.Commits || tab.Dialog() != nil || !tab.Attached() }); err != nil {
+		return api.PageResult{}, giveUp(c, err)
+	}
+	result := api.PageResult{Tab: tab.ID}
+	var err error
+	var loading bool
+	// A page may send the browser straight on to another, which is then the one to describe.
+	for again := true; again; {
+		if loading, err = page.AwaitStage(c, arrival.Until); err != nil {
+			return api.PageResult{}, err
+		}
+		if err := tab.Attach(c); err != nil && tab.Dialog() == nil {
+			return api.PageResult{}, cmp.Or(c.Permit(tab.URL()), err)
+		}
+		if err := errUnreached(c); err != nil {
+			c.TakeEffects(tab)
+			return api.PageResult{}, err
+		}
+		if err := c.Permit(tab.URL()); err != nil {
+			c.TakeEffects(tab)
+			return api.PageResult{}, fault.From(err).Within("the navigation led to %s", c.ShownURL(tab.URL()))
+		}
+		// A page that is still being parsed may not answer for long.
+		if arrival.Until == api.UntilCommit {
+			break
+		}
+		err = describe(c, &result, arrival)
+		if again = page.IsOutOfReach(err) && c.Err() == nil; !again && err != nil && !fault.Is(err, fault.DialogOpen) {
+			return api.PageResult{}, err
+		}
+	}
+	result.URL = tab.URL()
+	if request, found := lastDocument(c); found && tab.Progress().Documents > before.Documents && request.ID == tab.Progress().LoaderID {
+		result.Status = request.Status
+	}
+	result.Effects = c.TakeEffects(tab)
+	result.Navigated, result.Loading = "", loading
+	return result, nil
+}
+
+func describe(c *session.Call, result *api.PageResult, arrival api.Arrival) error {
+	main, err := page.Main(c)
+	if err != nil {
+		return err
+	}
+	if main.Frame.Failed() {
+		request, _ := lastDocument(c)
+		return fault.New(fault.NavigationFailed, "cannot load %s: %s", api.ShortURL(c.Tab.URL()), cmp.Or(request.Failure, "Chrome shows its error page"))
+	}
+	firstRequest := 0
+	if request, found := lastDocument(c); found {
+		firstRequest = request.Seq
+	}
+	if !c.Caller.Has(auth.ScopeRead) {
+		return nil
+	}
+	if err := main.Call("title.js", "titleOf", &result.Title); err != nil {
+		return err
+	}
+	result.Title = api.Clip(result.Title, api.MaxTitleRunes)
+	if arrival.Brief {
+		return nil
+	}
+	// An app that draws itself from a fetch has nothing to show at load.
+	if result.Controls, err = outline.Controls(c, c.Tab); err == nil && !strings.Contains(result.Controls, "[e") && page.AwaitRequests(c, firstRequest) {
+		result.Controls, err = outline.Controls(c, c.Tab)
+	}
+	return err
+}
+
+// errUnreached is the failure of a navigation that ended at a localhost port with no server behind it.
+func errUnreached(c *session.Call) error {
+	request, _ := lastDocument(c)
+	if !request.Explained {
+		return nil
+	}
+	c.Tab.ForgetUnreached()
+	return fault.New(fault.NavigationFailed, "cannot load %s: %s", api.ShortURL(c.ShownURL(request.URL)), strings.TrimSuffix(request.Failure, "."))
+}
+
+// lastDocument is the request that fetched the main frame's document, after any redirects.
+func lastDocument(c *session.Call) (request activity.Request, found bool) {
+	loaderID := c.Tab.Progress().LoaderID
+	for _, candidate := range slices.Backward(c.Tab.Activity.Requests.Since(0).Entries) {
+		if candidate.ID == loaderID {
+			return candidate, true
+		}
+	}
+	return request, false
+}

@@ -1,0 +1,189 @@
+package network
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"mime"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/listing"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	// maxKeptBytes bounds the bodies that a capture holds, and maxKeptBody one of them.
+	maxKeptBytes = 32 << 20
+	maxKeptBody  = 8 << 20
+	// maxKeeping bounds the bodies on their way from Chrome.
+	maxKeeping = 256
+	// bodyPatience is how long a busy page may take to hand over a body.
+	bodyPatience = 5 * time.Second
+	// maxInlineBody keeps a body within about a thousand tokens, and previewRunes shows what a longer one is.
+	maxInlineBody = 4 << 10
+	previewRunes  = 600
+)
+
+// kept is the bodies that a capture saved, by the numbers of their requests.
+type kept struct {
+	mu      sync.Mutex
+	stop    func()
+	bodies  map[int][]byte
+	order   []int
+	size    int
+	keeping int
+}
+
+func capture(c *session.Call, p api.NetworkCaptureParams) (api.Done, error) {
+	if err := listing.Open(c); err != nil {
+		return api.Done{}, err
+	}
+	tab := c.Tab
+	k := session.State[kept](tab)
+	// The tab's turn guards stop.
+	if k.stop != nil {
+		k.stop()
+		k.stop = nil
+	}
+	if p.Off {
+		return api.Done{Message: "capture is off"}, nil
+	}
+	unpin := tab.Pin()
+	forget := tab.Defer(func(context.Context) { unpin() })
+	tab.Activity.OnFinish(func(request activity.Request) { k.keep(tab.Session.Life(), request) })
+	k.stop = func() {
+		tab.Activity.OnFinish(nil)
+		unpin()
+		forget()
+	}
+	return api.Done{Message: "capture is on"}, nil
+}
+
+// keep asks at once, before the page can be left.
+func (k *kept) keep(ctx context.Context, request activity.Request) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if request.BodySize > maxKeptBody || k.keeping == maxKeeping {
+		return
+	}
+	k.keeping++
+	asking := askForBody(request)
+	go func() {
+		body, err := awaitBody(ctx, asking)
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if k.keeping--; err != nil {
+			return
+		}
+		if k.bodies == nil {
+			k.bodies = map[int][]byte{}
+		}
+		k.bodies[request.Seq], k.order, k.size = body, append(k.order, request.Seq), k.size+len(body)
+		for k.size > maxKeptBytes || len(k.order) > activity.MaxRequests {
+			k.size -= len(k.bodies[k.order[0]])
+			delete(k.bodies, k.order[0])
+			k.order = k.order[1:]
+		}
+	}()
+}
+
+func askForBody(request activity.Request) *bridge.Pending {
+	return request.Target.Start("Network.getResponseBody", bridge.Params{"requestId": request.ID})
+}
+
+func awaitBody(ctx context.Context, asking *bridge.Pending) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, bodyPatience)
+	defer cancel()
+	var body bridge.Body
+	if err := asking.Wait(ctx, &body); err != nil {
+		return nil, err
+	}
+	return body.Bytes()
+}
+
+// bodyOf returns a response's body, or why there is none to be had.
+func bodyOf(c *session.Call, request activity.Request) (body []byte, missing string) {
+	k := session.State[kept](c.Tab)
+	k.mu.Lock()
+	body, held := k.bodies[request.Seq]
+	k.mu.Unlock()
+	switch {
+	case held:
+		return body, ""
+	case request.Type == "websocket" || request.Type == "eventsource":
+		return nil, "see `network messages`"
+	case request.Redirected || request.Status == http.StatusNoContent || request.Method == http.MethodHead || request.Type == "preflight":
+		return []byte{}, ""
+	case request.Failure != "":
+		return nil, "the request failed"
+	case !request.Done:
+		return nil, "it has not ended, or the page has not read it"
+	}
+	body, err := awaitBody(c, askForBody(request))
+	if errors.Is(err, context.DeadlineExceeded) || c.Tab.Dialog() != nil {
+		return nil, "the page does not answer"
+	} else if err != nil {
+		return nil, "Chrome no longer holds it; `network capture` keeps bodies"
+	}
+	return body, ""
+}
+
+// postDataOf returns a request's body, and whether that is all of it.
+func postDataOf(c *session.Call, request activity.Request) (body []byte, whole bool) {
+	if !request.PostCut || request.Redirected {
+		return request.PostData, !request.PostCut
+	}
+	ctx, cancel := context.WithTimeout(c, bodyPatience)
+	defer cancel()
+	var reply struct {
+		PostData      string
+		Base64Encoded bool
+	}
+	err := request.Target.Send(ctx, "Network.getRequestPostData", bridge.Params{"requestId": request.ID}, &reply)
+	if err == nil {
+		body, err = bridge.Body{Body: reply.PostData, Base64Encoded: reply.Base64Encoded}.Bytes()
+	}
+	if err != nil {
+		return request.PostData, false
+	}
+	return body, true
+}
+
+// isText bears a body that was cut inside a character.
+func isText(body []byte) bool {
+	for cut := range utf8.UTFMax {
+		if whole := body[:max(len(body)-cut, 0)]; utf8.Valid(whole) && (len(whole) > 0 || cut == 0) {
+			return bytes.IndexByte(body, 0) < 0
+		}
+	}
+	return false
+}
+
+// deliverBody puts a short text in the result, and anything else in a file.
+func deliverBody(c *session.Call, body []byte, contentType, file string) (result api.HTTPBody, err error) {
+	result.Bytes = len(body)
+	if file == "" && isText(body) {
+		if result.Text = string(body); len(body) <= maxInlineBody {
+			return result, nil
+		}
+		result.Text = api.Clip(result.Text[:maxInlineBody], previewRunes)
+	}
+	kind, _, _ := mime.ParseMediaType(contentType)
+	_, extension, _ := strings.Cut(kind, "/")
+	switch extension = extension[strings.LastIndexByte(extension, '+')+1:]; extension {
+	case "json", "html", "css", "xml", "png", "jpeg", "gif", "webp", "pdf", "csv":
+	case "javascript":
+		extension = "js"
+	default:
+		extension = map[bool]string{true: "txt", false: "bin"}[isText(body)]
+	}
+	result.File, err = c.Files.Send(api.FileInfo{Path: file, Name: "body." + extension, MIME: kind, Private: true}, body)
+	return result, err
+}

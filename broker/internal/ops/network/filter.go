@@ -1,0 +1,125 @@
+package network
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/session"
+)
+
+// The states of a request.
+const (
+	statePending   = "pending"
+	stateOpen      = "open"
+	stateDone      = "done"
+	stateFailed    = "failed"
+	stateAbandoned = "abandoned"
+)
+
+// pattern is a `match` or a `find`.
+type pattern struct {
+	*regexp.Regexp
+	// hasGroups says that the caller wrote the expression, so $1 means something.
+	hasGroups bool
+	// wildcard is what Chrome is to pause. It may match more.
+	wildcard string
+}
+
+func textPattern(text string) (pattern, error) {
+	source, isRegex := strings.CutPrefix(text, "regex=")
+	found := pattern{hasGroups: isRegex, wildcard: "*"}
+	if !isRegex {
+		source, found.wildcard = regexp.QuoteMeta(text), "*"+bridge.QuoteWildcard(text)+"*"
+	}
+	var err error
+	if found.Regexp, err = regexp.Compile(source); err != nil {
+		return found, fault.New(fault.InvalidParams, "%s", api.ShortURL(err.Error())).WithHint("Patterns after regex= are RE2, which has no lookaround.")
+	}
+	return found, nil
+}
+
+func urlPattern(text string) (pattern, error) {
+	if strings.HasPrefix(text, "regex=") || !strings.Contains(text, "*") {
+		return textPattern(text)
+	}
+	var quoted, wildcards []string
+	for part := range strings.SplitSeq(text, "*") {
+		quoted, wildcards = append(quoted, regexp.QuoteMeta(part)), append(wildcards, bridge.QuoteWildcard(part))
+	}
+	start := "^(?:[a-z]+://)?"
+	if text[0] == '/' {
+		start += "[^/]*"
+	}
+	found, err := textPattern("regex=" + start + strings.Join(quoted, ".*") + `(?:\?.*)?$`)
+	found.hasGroups, found.wildcard = false, "*"+strings.Join(wildcards, "*")+"*"
+	return found, err
+}
+
+// typeMatches takes Chrome's name for a kind of request. Scripts ask for data in two ways, and few care which.
+func typeMatches(wanted []string, kind string) bool {
+	kind = strings.ToLower(kind)
+	return len(wanted) == 0 || slices.Contains(wanted, kind) || (kind == "xhr" && slices.Contains(wanted, "fetch"))
+}
+
+func mayShow(c *session.Call, site, url string) bool {
+	return c.Permit(site) == nil && c.Permit(url) == nil
+}
+
+// mayShowRequest also passes a call to localhost that reached no server, which holds nothing but what its own page sent.
+func mayShowRequest(c *session.Call, r activity.Request) bool {
+	return mayShow(c, r.Site, r.URL) || (r.Explained && c.Permit(r.Site) == nil)
+}
+
+// filterOf accepts the requests that match and that the caller may see.
+func filterOf(c *session.Call, f api.RequestFilter) (func(activity.Request) bool, error) {
+	url, err := urlPattern(f.Match)
+	if err != nil {
+		return nil, err
+	}
+	status, err := statusFilter(strings.ToLower(f.Status))
+	if err != nil {
+		return nil, err
+	}
+	return func(r activity.Request) bool {
+		// What was redacted must not be found by guessing at it.
+		return status(r) && typeMatches(f.Type, r.Type) && (f.Method == "" || strings.EqualFold(f.Method, r.Method)) &&
+			mayShowRequest(c, r) && (f.Match == "" || url.MatchString(shownURL(r.URL)))
+	}, nil
+}
+
+func statusFilter(wanted string) (func(activity.Request) bool, error) {
+	switch wanted {
+	case "":
+		return func(activity.Request) bool { return true }, nil
+	case stateFailed:
+		return activity.Request.Failed, nil
+	case statePending:
+		return func(r activity.Request) bool { return !r.Done && !r.Abandoned }, nil
+	}
+	digits := strings.TrimRight(wanted, "x")
+	if _, err := strconv.ParseUint(digits, 10, 16); err != nil || len(wanted) != len("200") {
+		return nil, fault.New(fault.InvalidParams, "%q is not a status", api.ShortURL(wanted)).WithHint("Give one such as 404, 5xx, failed or pending.")
+	}
+	return func(r activity.Request) bool { return strings.HasPrefix(strconv.Itoa(r.Status), digits) }, nil
+}
+
+func stateOf(r activity.Request) string {
+	switch {
+	case r.Failure != "":
+		return stateFailed
+	case r.Done:
+		return stateDone
+	case r.Abandoned:
+		return stateAbandoned
+	case r.Status != 0:
+		return stateOpen
+	default:
+		return statePending
+	}
+}

@@ -1,0 +1,186 @@
+// Package read gives a page's content: as Markdown, text or HTML, or as rows, records and field values.
+package read
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"tabwire/auth/fault"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/outline"
+	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/pdftext"
+	"tabwire/broker/internal/session"
+)
+
+// Handlers lists this domain's operations.
+func Handlers() []session.Handler {
+	return []session.Handler{
+		session.Handle(api.Read, read),
+		session.Handle(api.Table, tableRows),
+		session.Handle(api.Extract, extract),
+		session.Handle(api.FormRead, formValues),
+	}
+}
+
+func read(c *session.Call, p api.ReadParams) (api.Reading, error) {
+	if c.Tab == nil {
+		return readURLs(c, p)
+	}
+	content, err := readTab(c, p)
+	if err == nil {
+		err = fit(c, &content, outline.ContentTokens(p.Budget), p.File)
+	}
+	return api.Reading{Content: &content}, err
+}
+
+// fit moves content that is over budget, or that was asked for as a file, into one.
+func fit(c *session.Call, content *api.Content, tokens int, path string) (err error) {
+	file := api.FileInfo{Path: path, Name: "page.md", MIME: "text/markdown"}
+	switch content.Format { //nolint:exhaustive // The others are Markdown.
+	case api.ReadText:
+		file.Name, file.MIME = "page.txt", "text/plain"
+	case api.ReadHTML:
+		file.Name, file.MIME = "page.html", "text/html"
+	}
+	content.Content, content.File, err = outline.Spill(c, content.Content, tokens, file)
+	return err
+}
+
+func readTab(c *session.Call, p api.ReadParams) (api.Content, error) {
+	scope, err := outline.ScopeOf(c, p.OptionalTarget)
+	if err != nil {
+		return api.Content{}, err
+	}
+	if scope.Frame.Frame.Failed() {
+		return api.Content{}, fault.New(fault.NavigationFailed, "%s did not load, so there is nothing to read", api.ShortURL(scope.Frame.Frame.URL()))
+	}
+	var document struct {
+		URL, Title, Type string
+		Status           int
+	}
+	if err := scope.Frame.Call("read/source.js", "identify", &document); err != nil {
+		return api.Content{}, err
+	}
+	content := api.Content{URL: document.URL, Title: document.Title, Format: p.Format}
+	if document.Status >= http.StatusBadRequest {
+		content.Status = document.Status
+	}
+	isPlain := !strings.Contains(document.Type, "html") && (p.Format == api.ReadArticle || p.Format == api.ReadMarkdown)
+	switch {
+	case document.Type == "application/pdf":
+		content.Format = api.ReadMarkdown
+		content.Content, err = pdfContent(c, scope.Frame)
+	case p.Format == api.ReadText || isPlain:
+		content.Format = api.ReadText
+		content.Content, err = gather(c, scope, "read/text.js", "visibleText")
+	case p.Format == api.ReadHTML:
+		content.Content, err = gather(c, scope, "read/markup.js", "sourceHTML")
+	default:
+		err = convert(c, scope, &content)
+	}
+	if err == nil && strings.TrimSpace(p.Match) != "" {
+		isMarkdown := content.Format == api.ReadArticle || content.Format == api.ReadMarkdown
+		content.Content = keepPhrase(content.Content, p.Match, isMarkdown)
+		if content.Content == "" {
+			err = errNoPhrase(p.Match, content.Format)
+		}
+	}
+	return content, err
+}
+
+func errNoPhrase(phrase string, format api.ReadFormat) error {
+	err := fault.New(fault.NotFound, "no line of the %s has %.80q", format, phrase)
+	if format == api.ReadArticle {
+		return err.WithHint("That is only the main content: format=text searches the whole page.")
+	}
+	return err.WithHint("Try a shorter phrase.")
+}
+
+// gather calls a library function that returns a Content, and puts each frame's in its place.
+func gather(c *session.Call, scope outline.Scope, module, function string) (string, error) {
+	var content struct {
+		Parts []struct {
+			Text  string
+			Frame int
+		}
+	}
+	if err := scope.Frame.Call(module, function, &content, scope.Number); err != nil {
+		return "", err
+	}
+	// Every part but the last ends at an iframe.
+	iframes := make([]int, len(content.Parts)-1)
+	for i := range iframes {
+		iframes[i] = content.Parts[i].Frame
+	}
+	inner := make([]string, len(iframes))
+	obstacles, err := outline.VisitChildren(c, scope.Frame, iframes, func(c *session.Call, i int, child *page.Frame) (err error) {
+		inner[i], err = gather(c, outline.Scope{Frame: child}, module, function)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	var whole strings.Builder
+	for i, part := range content.Parts {
+		whole.WriteString(part.Text)
+		if i < len(iframes) {
+			if obstacles[i] != "" {
+				inner[i] = "(" + obstacles[i] + " frame)"
+			}
+			whole.WriteString("\n" + inner[i])
+		}
+	}
+	return strings.Trim(whole.String(), "\n"), nil
+}
+
+// convert fills in a format that is made from the page's shown HTML.
+func convert(c *session.Call, scope outline.Scope, content *api.Content) error {
+	markup, err := gather(c, scope, "read/markup.js", "shownHTML")
+	if err != nil {
+		return err
+	}
+	document, err := parseHTML(markup)
+	if err != nil {
+		return err
+	}
+	switch content.Format { //nolint:exhaustive // The others need no conversion.
+	case api.ReadLinks:
+		content.Content = linksIn(document)
+		return nil
+	case api.ReadHeadings:
+		content.Content = headingsIn(document)
+		return nil
+	case api.ReadArticle:
+		content.Format = api.ReadMarkdown
+		if scope.Number != 0 {
+			break
+		}
+		if article := articleIn(document, content.URL); article != nil {
+			document, content.Format = article, api.ReadArticle
+		}
+	}
+	content.Content, err = toMarkdown(c, document)
+	return err
+}
+
+func pdfContent(c *session.Call, frame *page.Frame) (string, error) {
+	var document []byte
+	if err := frame.Call("read/source.js", "ownBytes", &document, page.MillisLeft(c)); err != nil {
+		return "", err
+	}
+	pages, err := pdftext.Extract(c, document)
+	if err != nil {
+		return "", err
+	}
+	sections := make([]string, len(pages))
+	for i, sheet := range pages {
+		sections[i] = fmt.Sprintf("## Page %d\n%s", i+1, cmp.Or(sheet.Text, "(no text; it may be a picture)"))
+		if sheet.Damaged {
+			sections[i] += "\n(the rest of this page cannot be parsed)"
+		}
+	}
+	return strings.Join(sections, "\n\n"), nil
+}

@@ -1,0 +1,122 @@
+package snapshot
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"tabwire/auth"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/outline"
+	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/redact"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	// The first errors are listed, since the later ones tend to follow from them.
+	maxProblems     = 10
+	maxProblemRunes = 400
+)
+
+func state(c *session.Call, _ api.None) (api.PageState, error) {
+	main, err := page.Main(c)
+	if err != nil {
+		return api.PageState{}, err
+	}
+	var reply struct {
+		api.PageState
+		OverlayFrame int
+	}
+	if err := main.Call("read/state.js", "pageState", &reply); err != nil {
+		return api.PageState{}, err
+	}
+	shown := reply.PageState
+	shown.Tab, shown.Frames = c.Tab.ID, len(c.Tab.Frames())-1
+	if reply.OverlayFrame != 0 {
+		_, err = outline.VisitChildren(c, main, []int{reply.OverlayFrame}, func(_ *session.Call, _ int, overlay *page.Frame) error {
+			return overlay.Call("read/state.js", "overlayText", &shown.ErrorOverlay)
+		})
+	}
+	// Chrome's error page has an address of its own.
+	shown.URL = main.Frame.URL()
+	shown.Hints = hintsFor(shown, main.Frame.Failed())
+	return shown, err
+}
+
+func hintsFor(s api.PageState, failed bool) []string {
+	hints := []string{}
+	add := func(holds bool, format string, args ...any) {
+		if holds {
+			hints = append(hints, fmt.Sprintf(format, args...))
+		}
+	}
+	add(failed, "the page did not load, and this is Chrome's error page")
+	add(s.Status >= http.StatusBadRequest, "the server answered %d %s", s.Status, http.StatusText(s.Status))
+	add(s.ErrorOverlay != "", "%s shows an error overlay: %q", s.DevServer, s.ErrorOverlay)
+	add(s.DevServer != "" && s.ErrorOverlay == "", "a %s dev server serves the page, and reloads it when its source changes", s.DevServer)
+	add(s.Ready != "complete", "the page is still loading")
+	add(s.Visibility == "hidden", "the tab is hidden, so its timers are slow and its animations stopped")
+	add(s.Modal != "", "a modal dialog blocks the rest: %s", s.Modal)
+	add(s.Tailwind, "the classes are Tailwind's and say little: target by role, label or text")
+	return hints
+}
+
+func investigate(c *session.Call, p api.InvestigateParams) (result api.Investigation, err error) {
+	asked := time.Now()
+	if result.State, err = state(c, api.None{}); err != nil {
+		return result, err
+	}
+	if result.Outline, err = outline.Page(c, p.Budget); err != nil {
+		return result, err
+	}
+	// What earlier pages of the tab did may have been mended since.
+	start := asked.Add(-time.Duration(result.State.AgeMS) * time.Millisecond)
+	result.ConsoleErrors = consoleErrors(c, start)
+	if c.Caller.Has(auth.ScopeNetwork) {
+		result.FailedRequests = failedRequests(c, start)
+	}
+	return result, nil
+}
+
+func consoleErrors(c *session.Call, start time.Time) *api.Problems {
+	problems := &api.Problems{Listed: []api.Problem{}}
+	for _, entry := range c.Tab.Activity.Console.Since(0).Entries {
+		// Chrome logs each failed request too, and those are listed apart.
+		if entry.Level != activity.LevelError || entry.Source == "network" || entry.Time.Before(start) || !c.MayShow(entry) {
+			continue
+		}
+		text := fmt.Sprintf("%q", api.Clip(api.OneLine(entry.Text), maxProblemRunes))
+		if len(entry.Stack) > 0 && entry.Stack[0].URL != "" {
+			text += fmt.Sprintf(" at %s:%d", api.ShortURL(c.ShownSource(entry.Stack[0].URL)), entry.Stack[0].LineNumber+1)
+		}
+		tally(problems, text)
+	}
+	return problems
+}
+
+func failedRequests(c *session.Call, start time.Time) *api.Problems {
+	problems := &api.Problems{Listed: []api.Problem{}}
+	for _, request := range c.Tab.Activity.Requests.Since(0).Entries {
+		if !request.Failed() || request.Started.Before(start) || c.Permit(request.Site) != nil {
+			continue
+		}
+		outcome := request.Failure
+		if request.Status >= http.StatusBadRequest {
+			outcome = fmt.Sprint(request.Status)
+		}
+		tally(problems, fmt.Sprintf("%s %s %s", request.Method, api.ShortURL(redact.Unless(false).URL(c.ShownURL(request.URL))), outcome))
+	}
+	return problems
+}
+
+func tally(problems *api.Problems, text string) {
+	problems.Total++
+	if at := slices.IndexFunc(problems.Listed, func(p api.Problem) bool { return p.Text == text }); at >= 0 {
+		problems.Listed[at].Count++
+	} else if len(problems.Listed) < maxProblems {
+		problems.Listed = append(problems.Listed, api.Problem{Text: text, Count: 1})
+	}
+}

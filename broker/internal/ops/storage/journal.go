@@ -1,0 +1,181 @@
+package storage
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/session"
+)
+
+// maxJournalBytes is room to replace the whole storage of several origins.
+const maxJournalBytes = 64 << 20
+
+// store is one storage area: an origin's in a browser, or for session storage in one tab.
+type store struct {
+	browser *bridge.Browser
+	origin  string
+	tab     *session.Tab
+}
+
+// change is an entry as it was before the session, and as the session left it.
+type change struct {
+	Area   string  `json:"area"`
+	Key    string  `json:"key"`
+	Before *string `json:"before"`
+	After  *string `json:"after"`
+}
+
+// journal is what a session has overwritten in web storage.
+type journal struct {
+	// writing keeps the records in the order of the writes.
+	writing sync.Mutex
+
+	mu     sync.Mutex
+	stores map[store]map[string]change
+	// deferred holds the stores that are on the undo list.
+	deferred map[store]bool
+}
+
+func text(value *string) string {
+	if value == nil {
+		return ""
+	}
+	return *value
+}
+
+func (j *journal) bytes() (sum int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, changes := range j.stores {
+		for key, each := range changes {
+			sum += len(key) + len(text(each.Before)) + len(text(each.After))
+		}
+	}
+	return sum
+}
+
+// writeEntries makes every change or none, and returns the changes that would take them back.
+func (s site) writeEntries(entries []entry) ([]entry, error) {
+	j := session.State[journal](s.Session)
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	if j.bytes() > maxJournalBytes {
+		return nil, fault.New(fault.TooLarge, "this session has overwritten more than %d MiB of storage", maxJournalBytes>>20).
+			WithHint("End it with `session end`, which puts that back.")
+	}
+	var inverse []entry
+	pending, recorded := s.main.Start(library, "write", entries), make(chan error, 1)
+	// A busy page may make the changes after the call has ended, and they must still be put back.
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(s), api.MaxTimeout)
+		defer cancel()
+		err := s.main.Under(ctx).Wait(pending, &inverse)
+		if err == nil {
+			j.record(s, entries, inverse)
+			slices.Reverse(inverse)
+		}
+		recorded <- err
+	}()
+	select {
+	case err := <-recorded:
+		return inverse, err
+	case <-s.Done():
+		return nil, context.Cause(s)
+	}
+}
+
+func (j *journal) record(s site, entries, replaced []entry) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for i, written := range entries {
+		changes := j.of(s, written.Area)
+		before := replaced[i].Value
+		if earlier, known := changes[written.Key]; known && (earlier.After == nil) == (before == nil) && text(earlier.After) == text(before) {
+			before = earlier.Before
+		}
+		changes[written.Key] = change{written.Area, written.Key, before, written.Value}
+	}
+}
+
+func (j *journal) of(s site, area string) map[string]change {
+	where := store{browser: s.Browser, origin: s.origin}
+	if area == areaSession {
+		where.tab = s.Tab
+	}
+	if j.stores == nil {
+		j.stores, j.deferred = map[store]map[string]change{}, map[store]bool{}
+	}
+	if j.stores[where] == nil {
+		j.stores[where] = map[string]change{}
+	}
+	if !j.deferred[where] {
+		j.deferred[where] = true
+		s.Session.Defer(func(ctx context.Context) {
+			j.mu.Lock()
+			j.deferred[where] = false
+			changes := slices.Collect(maps.Values(j.stores[where]))
+			j.mu.Unlock()
+			where.putBack(s.With(ctx), changes)
+		})
+	}
+	return j.stores[where]
+}
+
+// putBack runs as the session ends, when nobody is left to tell of a failure.
+func (where store) putBack(c *session.Call, changes []change) {
+	tryIn := func(tab *session.Tab) bool {
+		if tab.Browser != where.browser || api.OriginOf(tab.URL()) != where.origin || tab.Attach(c) != nil {
+			return false
+		}
+		main, err := page.Main(c.On(tab))
+		return err == nil && api.OriginOf(main.Frame.URL()) == where.origin && main.Call(library, "putBack", nil, changes) == nil
+	}
+	if where.tab != nil {
+		tryIn(where.tab)
+		return
+	}
+	if slices.ContainsFunc(c.Session.Tabs(), tryIn) {
+		return
+	}
+	// Only a document of the origin can reach its storage.
+	opened, err := where.browser.OpenAside(c, c.Caller.ID, c.Caller.Name)
+	if err != nil {
+		return
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c), page.Patience)
+		defer cancel()
+		_ = opened.Close(ctx)
+	}()
+	if loadEmptyPage(c, opened, where.origin) == nil {
+		tryIn(c.Session.Take(opened))
+	}
+}
+
+// loadEmptyPage shows an origin in a tab without asking its server.
+func loadEmptyPage(ctx context.Context, tab *bridge.Tab, origin string) error {
+	if err := tab.Attach(ctx); err != nil {
+		return err
+	}
+	// The interceptor ends with the tab.
+	_, err := tab.Intercept(ctx, bridge.Interceptor{
+		Patterns: []bridge.Pattern{{}}, Fresh: true,
+		Paused: func(ctx context.Context, request *bridge.PausedRequest) bool {
+			return request.Fulfill(ctx, http.StatusOK, bridge.Headers{{Name: "Content-Type", Value: "text/html"}}, []byte("<html>")) == nil
+		},
+	})
+	if err == nil {
+		err = tab.Send(ctx, "Page.navigate", bridge.Params{"url": origin}, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return tab.Await(ctx, func() bool { return api.OriginOf(tab.URL()) == origin && tab.Progress().Load >= bridge.LoadInteractive })
+}

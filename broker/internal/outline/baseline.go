@@ -1,0 +1,142 @@
+// Package outline turns a page into the lines that an agent reads, within a budget, and compares two of them.
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/session"
+)
+
+const (
+	// controlsTokens holds a long form, or a site's menu and a short one.
+	controlsTokens = 450
+	// maxRemembered is how many differently asked snapshots of a tab can be compared with later.
+	maxRemembered = 8
+)
+
+// view is what a snapshot was asked to show. Only outlines of the same view can be compared.
+type view struct {
+	document                     *bridge.Document
+	scope, offset, depth, budget int
+	controls                     bool
+}
+
+// Baseline is an outline kept to compare a later one with.
+type Baseline struct {
+	view    view
+	outline outline
+}
+
+// remembered is a session's last snapshots of a tab, the newest last. It is used during the tab's turn.
+type remembered struct{ baselines []Baseline }
+
+func (r *remembered) find(wanted view) (Baseline, bool) {
+	at := slices.IndexFunc(r.baselines, func(b Baseline) bool { return b.view == wanted })
+	if at < 0 {
+		return Baseline{}, false
+	}
+	return r.baselines[at], true
+}
+
+func (r *remembered) keep(newest Baseline) {
+	r.baselines = slices.DeleteFunc(r.baselines, func(b Baseline) bool { return b.view == newest.view })
+	r.baselines = append(slices.Delete(r.baselines, 0, max(0, len(r.baselines)+1-maxRemembered)), newest)
+}
+
+// Snapshot outlines a page or a part of it, or says what changed since the last such outline.
+func Snapshot(c *session.Call, p api.SnapshotParams) (api.Outline, error) {
+	if p.Accessibility && (p.Diff || p.Controls || p.Offset != nil) {
+		return api.Outline{}, fault.New(fault.InvalidParams, "snapshot: accessibility does not go with diff, controls or offset").
+			WithHint("Leave one of them out.")
+	}
+	scope, err := ScopeOf(c, p.OptionalTarget)
+	if err != nil {
+		return api.Outline{}, err
+	}
+	if p.Accessibility {
+		return accessibilityTree(c, scope, p)
+	}
+	wanted := options{Budget: outlineTokens(p.Budget), Scope: scope.Number, Offset: p.Offset, Controls: p.Controls, Depth: p.Depth}
+	asked := viewOf(scope.Frame, wanted)
+	memory := session.State[remembered](c.Tab)
+	last, known := memory.find(asked)
+	compare := p.Diff && known
+	if compare {
+		wanted.Level = last.outline.Level
+	}
+	now, err := outlineOf(c, scope.Frame, wanted)
+	if err != nil {
+		return api.Outline{}, err
+	}
+	memory.keep(Baseline{asked, now})
+	result := api.Outline{URL: scope.Frame.Frame.URL(), Title: now.Title, Outline: now.text(), Folded: now.Folded}
+	if compare {
+		if changes := changesText(last.outline, now); len(changes) <= len(result.Outline) || Within(changes, wanted.Budget) == changes {
+			result.Outline, result.Diff = changes, true
+		}
+	}
+	return result, nil
+}
+
+func viewOf(frame *page.Frame, wanted options) view {
+	offset := -1
+	if wanted.Offset != nil {
+		offset = *wanted.Offset
+	}
+	return view{frame.Document, wanted.Scope, offset, wanted.Depth, wanted.Budget, wanted.Controls}
+}
+
+func changesText(before, after outline) string {
+	return strings.Join(diffLines(before.Lines, after.Lines), "\n")
+}
+
+// Controls outlines a tab's controls, briefly, for the result of a navigation.
+func Controls(c *session.Call, tab *session.Tab) (string, error) {
+	if tab != c.Tab {
+		c = c.On(tab)
+	}
+	shown, err := outlinePage(c, options{Budget: controlsTokens, Controls: true})
+	return shown.outline.text(), err
+}
+
+// Page outlines the whole of the call's tab, and remembers nothing.
+func Page(c *session.Call, budget api.Budget) (string, error) {
+	shown, err := outlinePage(c, options{Budget: outlineTokens(budget)})
+	return shown.outline.text(), err
+}
+
+// TakeBaseline outlines the call's tab before an action. Its budget is deep, so that little hides in folds.
+func TakeBaseline(c *session.Call) (Baseline, error) {
+	return outlinePage(c, options{Budget: outlineTokens(api.BudgetDeep)})
+}
+
+// Diff says what changed since the baseline. For a new document, or changes over the normal budget,
+// it gives the page's outline instead.
+func (b Baseline) Diff(c *session.Call) (string, error) {
+	budget := outlineTokens(api.BudgetNormal)
+	if b.view.document != nil && b.view.document.Current() {
+		now, err := outlinePage(c, options{Budget: b.view.budget, Level: b.outline.Level})
+		if err != nil {
+			return "", err
+		}
+		if changes := changesText(b.outline, now.outline); now.view == b.view && Within(changes, budget) == changes {
+			return api.Outline{Outline: changes, Diff: true, Folded: now.outline.Folded && changes == ""}.Text(), nil
+		}
+	}
+	now, err := outlinePage(c, options{Budget: budget})
+	return now.outline.text(), err
+}
+
+func outlinePage(c *session.Call, wanted options) (Baseline, error) {
+	main, err := page.Main(c)
+	if err != nil {
+		return Baseline{}, err
+	}
+	shown, err := outlineOf(c, main, wanted)
+	return Baseline{viewOf(main, wanted), shown}, err
+}

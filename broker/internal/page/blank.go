@@ -1,0 +1,144 @@
+package page
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/internal/session"
+)
+
+// ForbiddenFrames lists the outermost frames that the caller may not see.
+func ForbiddenFrames(c *session.Call) []*bridge.Frame {
+	var outermost []*bridge.Frame
+	closed := map[*bridge.Frame]bool{}
+	for _, frame := range c.Tab.Frames() {
+		if closed[frame.Parent()] {
+			closed[frame] = true
+		} else if c.Permit(frame.Site()) != nil {
+			closed[frame], outermost = true, append(outermost, frame)
+		}
+	}
+	return outermost
+}
+
+// blanking has a channel for each tab whose frames a capture has blanked, which closes when that ends.
+var blanking sync.Map
+
+// takeBlanking makes captures take turns, since one's end would uncover the frames in another's picture.
+// The tab's own turn is not enough: a CDP client's commands do not wait for it, or for each other.
+func takeBlanking(c *session.Call) (done func(), err error) {
+	mine := make(chan struct{})
+	for {
+		other, taken := blanking.LoadOrStore(c.Tab.Tab, mine)
+		if !taken {
+			return func() {
+				blanking.Delete(c.Tab.Tab)
+				close(mine)
+			}, nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-c.Done():
+			return nil, context.Cause(c)
+		}
+	}
+}
+
+// WithoutForbidden runs a capture while the frames of forbidden sites are blank, and counts them.
+// It fails if any forbidden content could have been drawn meanwhile.
+func WithoutForbidden(c *session.Call, capture func() error) (masked int, err error) {
+	arrivals := watchArrivals(c)
+	defer arrivals.stop()
+	forbidden := ForbiddenFrames(c)
+	if len(forbidden) > 0 {
+		done, err := takeBlanking(c)
+		if err != nil {
+			return 0, err
+		}
+		defer done()
+		forbidden = ForbiddenFrames(c)
+	}
+	var parents []*Frame
+	defer func() {
+		if err != nil {
+			for _, parent := range parents {
+				parent.Tidy("picture/blank.js", "restore")
+			}
+		}
+	}()
+	for _, frame := range forbidden {
+		if frame.Parent() == nil {
+			return 0, fault.New(fault.URLForbidden, "the tab went to a forbidden site")
+		}
+		owner, err := OwnerOf(c, frame)
+		if err != nil {
+			return 0, err
+		}
+		if !slices.ContainsFunc(parents, func(known *Frame) bool { return known.Document == owner.Frame.Document }) {
+			parents = append(parents, owner.Frame)
+		}
+		if err := owner.Call("picture/blank.js", "blank", nil); err != nil {
+			return 0, err
+		}
+	}
+	if err := capture(); err != nil {
+		return 0, err
+	}
+	for _, parent := range parents {
+		var held bool
+		if err := parent.Call("picture/blank.js", "restore", &held); err != nil {
+			return 0, err
+		}
+		if !held {
+			return 0, fault.New(fault.URLForbidden, "the page would not keep a forbidden site's frame blank")
+		}
+	}
+	return len(forbidden), arrivals.check(c, forbidden)
+}
+
+// arrivals is the sites that frames went to during a capture. One may come and go within it.
+type arrivals struct {
+	stop  func()
+	mu    sync.Mutex
+	sites map[arrival]bool
+}
+
+type arrival struct {
+	frame *bridge.Frame
+	site  string
+}
+
+func watchArrivals(c *session.Call) *arrivals {
+	seen := &arrivals{sites: map[arrival]bool{}}
+	seen.stop = c.Tab.Listen(func(event bridge.Event) {
+		if event.Method == "Page.frameNavigated" || event.Method == "Target.attachedToTarget" {
+			seen.mu.Lock()
+			defer seen.mu.Unlock()
+			for _, frame := range c.Tab.Frames() {
+				seen.sites[arrival{frame, frame.Site()}] = true
+			}
+		}
+	})
+	return seen
+}
+
+func (a *arrivals) check(c *session.Call, blanked []*bridge.Frame) error {
+	a.mu.Lock()
+	sites := slices.Collect(maps.Keys(a.sites))
+	a.mu.Unlock()
+	for _, each := range sites {
+		hidden := false
+		for frame := each.frame; frame != nil && !hidden; frame = frame.Parent() {
+			hidden = slices.Contains(blanked, frame)
+		}
+		if !hidden && c.Permit(each.site) != nil {
+			// The gate starts the call again, and the frame is then blanked or the page refused.
+			return fault.New(fault.URLForbidden, "a forbidden site loaded: %w", bridge.ErrDocumentGone)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+// Package page is how a handler reaches into a page: it calls the in-page
+// library in the frames that policy permits, and turns targets into elements.
+package page
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"tabwire/auth/fault"
+	"tabwire/bridge"
+	"tabwire/broker/internal/fanout"
+	"tabwire/broker/internal/session"
+)
+
+// maxParallelFrames bounds the frames that one call works on at once.
+const maxParallelFrames = 8
+
+// Frame is one frame's current document, for the length of one call.
+type Frame struct {
+	*bridge.Document
+	call *session.Call
+}
+
+// Main returns the call's main frame.
+func Main(c *session.Call) (*Frame, error) {
+	main, err := c.Tab.MainFrame()
+	if err != nil {
+		return nil, err
+	}
+	return Open(c, main)
+}
+
+// Open returns a frame's document if policy permits its site.
+func Open(c *session.Call, frame *bridge.Frame) (*Frame, error) {
+	if err := permit(c, frame); err != nil {
+		return nil, err
+	}
+	document, err := frame.Document(c)
+	if err != nil {
+		return nil, err
+	}
+	// It may have navigated meanwhile. From here on, commands are bound to this document.
+	if err := permit(c, frame); err != nil {
+		return nil, err
+	}
+	return &Frame{Document: document, call: c}, nil
+}
+
+// permit asks for the frame's ancestors too: what a forbidden page embeds is part of that page.
+func permit(c *session.Call, frame *bridge.Frame) error {
+	for ; frame != nil; frame = frame.Parent() {
+		if err := c.Permit(frame.Site()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Each calls visit for each frame but the main one, several at once, with its place in the tab's order.
+// It leaves out frames that are forbidden or that go away, and returns the first other error.
+func Each(c *session.Call, visit func(order int, frame *Frame) error) error {
+	frames := c.Tab.Frames()
+	errs := make([]error, len(frames))
+	fanout.Do(len(frames)-1, maxParallelFrames, func(_, index int) {
+		order := index + 1
+		frame, err := Open(c, frames[order])
+		if err == nil {
+			err = visit(order, frame)
+		}
+		if !IsOutOfReach(err) {
+			errs[order] = err
+		}
+	})
+	return cmp.Or(errs...)
+}
+
+// IsOutOfReach reports whether err says that a frame is forbidden or gone.
+func IsOutOfReach(err error) bool {
+	return errors.Is(err, bridge.ErrDocumentGone) || fault.Is(err, fault.URLForbidden, fault.PageRestricted)
+}
+
+// Call runs a function that a module of extension/page exports, and decodes its result, which may be nil.
+func (f *Frame) Call(module, function string, result any, args ...any) error {
+	return f.Wait(f.Start(module, function, args...), result)
+}
+
+// Wait finishes what Start or StartOn began. Ref markers become this session's refs, in errors too.
+func (f *Frame) Wait(pending bridge.PendingCall, result any) error {
+	text, err := pending.Wait(f.call)
+	if err != nil {
+		return err
+	}
+	reply := struct {
+		Value any
+		Error *fault.Error
+	}{Value: result}
+	if err := json.Unmarshal([]byte(f.call.Session.Refs.Rewrite(f.Document, text)), &reply); err != nil {
+		return err
+	}
+	if reply.Error == nil {
+		return nil
+	}
+	failure := fault.New(reply.Error.Code, "%s", reply.Error.Message)
+	if reply.Error.Hint != "" {
+		return failure.WithHint("%s", reply.Error.Hint)
+	}
+	return failure
+}
+
+// Under returns the same frame, with its waits under a narrower context.
+func (f *Frame) Under(ctx context.Context) *Frame {
+	return &Frame{Document: f.Document, call: f.call.With(ctx)}
+}
+
+// Element returns the element that the library's numberOf gave a number.
+func (f *Frame) Element(number int) Element { return Element{Frame: f, Number: number} }
+
+// Child returns the frame that an iframe element shows. IsOutOfReach tells an error that is the frame's own.
+func (f *Frame) Child(iframeNumber int) (*Frame, error) {
+	node, err := f.Element(iframeNumber).Node()
+	if err != nil {
+		return nil, err
+	}
+	child := f.call.Tab.Frame(node.FrameID)
+	if child == nil {
+		return nil, fault.New(fault.StaleRef, "%w", bridge.ErrDocumentGone)
+	}
+	return Open(f.call, child)
+}
+
+// Owner returns the iframe element that shows this frame. ok is false for the main frame.
+func (f *Frame) Owner() (owner Element, ok bool, err error) {
+	if f.Frame.Parent() == nil {
+		return Element{}, false, nil
+	}
+	owner, err = OwnerOf(f.call, f.Frame)
+	return owner, true, err
+}
+
+// OwnerOf returns the iframe element that shows a frame other than the main one. The frame itself may be forbidden.
+func OwnerOf(c *session.Call, frame *bridge.Frame) (Element, error) {
+	above := frame.Parent()
+	if above == nil {
+		return Element{}, fault.New(fault.StaleRef, "%w", bridge.ErrDocumentGone)
+	}
+	parent, err := Open(c, above)
+	if err != nil {
+		return Element{}, err
+	}
+	var node struct{ BackendNodeID int }
+	if err := parent.Target.Send(c, "DOM.getFrameOwner", bridge.Params{"frameId": frame.ID}, &node); err != nil {
+		return Element{}, err
+	}
+	return parent.ElementOfNode(node.BackendNodeID)
+}
+
+// ElementOfNode returns the element that Chrome knows by a backend node id.
+func (f *Frame) ElementOfNode(backendNodeID int) (Element, error) {
+	object, err := f.LibraryObject(backendNodeID)
+	if err != nil {
+		return Element{}, err
+	}
+	defer f.Release(object)
+	element := Element{Frame: f}
+	return element, f.Wait(f.StartOn(object, "refs.js", "numberOf"), &element.Number)
+}
+
+// LibraryObject returns a handle on a node in the library's world, for StartOn. The caller must Release it.
+func (f *Frame) LibraryObject(backendNodeID int) (objectID string, err error) {
+	return f.resolveNode(backendNodeID, f.World)
+}
+
+func (f *Frame) resolveNode(backendNodeID int, world bridge.World) (objectID string, err error) {
+	var resolved struct{ Object bridge.RemoteObject }
+	err = f.Target.Send(f.call, "DOM.resolveNode", bridge.Params{"backendNodeId": backendNodeID, "executionContextId": world.ID}, &resolved)
+	return resolved.Object.ObjectID, err
+}
+
+// Release frees a handle on one of the frame's objects.
+func (f *Frame) Release(objectID string) {
+	f.Target.Post("Runtime.releaseObject", bridge.Params{"objectId": objectID})
+}
