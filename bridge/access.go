@@ -13,9 +13,9 @@ type Access struct {
 	// Throwaway marks a launched browser, where every owner is granted tabs of its own.
 	Throwaway bool `json:"throwaway"`
 	// Grants and Requests are by owner id.
-	Grants   map[string]Grant `json:"grants"`
-	Requests map[string]Wish  `json:"requests"`
-	Handoffs []Handoff        `json:"handoffs"`
+	Grants   map[string]Grant         `json:"grants"`
+	Requests map[string]AccessRequest `json:"requests"`
+	Handoffs []Handoff                `json:"handoffs"`
 	// Openings are the pages that owners ask to show to the person.
 	Openings []Opening `json:"openings"`
 	// Userscripts are those that the person has let last, or has been asked to.
@@ -24,8 +24,8 @@ type Access struct {
 	Policy auth.Policy `json:"policy"`
 	// Loosening says that the broker's policy is looser, and waits for the person.
 	Loosening bool `json:"loosening"`
-	// Briefed is the Serial of the last Briefing that is in force.
-	Briefed int `json:"briefed"`
+	// StateSerial is the Serial of the last BrokerState that is in force.
+	StateSerial int `json:"briefed"`
 	// Watched says that a popup or side panel is open.
 	Watched bool `json:"watched"`
 }
@@ -54,8 +54,8 @@ const (
 	PlaceWindow  = "window"
 )
 
-// Wish is what an owner asks the person for. It holds no free text, so it cannot argue.
-type Wish struct {
+// AccessRequest is what an owner asks the person for. It holds no free text, so it cannot argue.
+type AccessRequest struct {
 	Place    string   `json:"place,omitempty"`
 	Sites    []string `json:"sites,omitempty"`
 	Consents []string `json:"consents,omitempty"`
@@ -102,8 +102,8 @@ type Userscript struct {
 	Kept bool `json:"kept"`
 }
 
-// Briefing is what the extension needs to know of the broker, to show it and to check commands.
-type Briefing struct {
+// BrokerState is what the extension needs to know of the broker, to show it and to check commands.
+type BrokerState struct {
 	// Serial rises with each change.
 	Serial int     `json:"serial"`
 	Owners []Owner `json:"owners"`
@@ -130,8 +130,8 @@ type Owner struct {
 	Moved map[int]int `json:"moved,omitempty"`
 }
 
-// Deed is a line of the panels' live activity.
-type Deed struct {
+// ActivityEntry is a line of the panels' live activity.
+type ActivityEntry struct {
 	Time   time.Time `json:"time"`
 	Owner  string    `json:"owner"`
 	Op     string    `json:"op"`

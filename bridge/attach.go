@@ -19,8 +19,8 @@ const (
 	maxPostDataBytes  = 64 << 10
 )
 
-// attachment is all that is known of a tab while the debugger is attached. The tab's mutex guards it.
-type attachment struct {
+// debugging is all that is known of a tab while the debugger is attached. The tab's mutex guards it.
+type debugging struct {
 	tab  *Tab
 	life context.Context
 	end  context.CancelCauseFunc
@@ -59,7 +59,7 @@ func (t *Tab) Attach(ctx context.Context) error {
 		if err := t.Request(ctx, "debugger.attach", nil, nil); err != nil {
 			return err
 		}
-		if root = t.beginAttachment(detaches); root != nil {
+		if root = t.beginDebugging(detaches); root != nil {
 			root.prepare()
 		}
 	}
@@ -71,7 +71,7 @@ func (t *Tab) Attach(ctx context.Context) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	root.attachment.ready = true
+	root.debugging.ready = true
 	return nil
 }
 
@@ -148,17 +148,17 @@ func (t *Tab) target(session string) *Target {
 	return t.attached.targets[session]
 }
 
-// beginAttachment returns nil if a detach has come since that count: it may have come after Chrome's reply.
-func (t *Tab) beginAttachment(detaches int64) *Target {
+// beginDebugging returns nil if a detach has come since that count: it may have come after Chrome's reply.
+func (t *Tab) beginDebugging(detaches int64) *Target {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.detaches.Load() != detaches {
 		return nil
 	}
-	a := &attachment{tab: t, targets: map[string]*Target{}, frames: map[string]*Frame{}}
+	a := &debugging{tab: t, targets: map[string]*Target{}, frames: map[string]*Frame{}}
 	a.life, a.end = context.WithCancelCause(t.life)
 	a.answering, a.stopAnswering = context.WithCancelCause(a.life)
-	root := &Target{Type: TargetPage, attachment: a}
+	root := &Target{Type: TargetPage, debugging: a}
 	a.targets[""] = root
 	t.attached = a
 	return root
@@ -180,7 +180,7 @@ func (t *Tab) detached(cause error) {
 }
 
 // track takes an event into the tab's state.
-func (a *attachment) track(event Event) {
+func (a *debugging) track(event Event) {
 	switch event.Method {
 	case "Target.attachedToTarget":
 		a.addTarget(event)
@@ -188,6 +188,7 @@ func (a *attachment) track(event Event) {
 	case "Page.frameNavigated":
 		defer a.rereadRestoredFrames(event)
 	}
+	mayAccept := event.Method != "Page.javascriptDialogOpening" || a.tab.mayAccept(event)
 	a.tab.mu.Lock()
 	defer a.tab.mu.Unlock()
 	switch event.Method {
@@ -204,14 +205,14 @@ func (a *attachment) track(event Event) {
 			a.resumeAnswering()
 		}
 	default:
-		a.trackDialog(event)
+		a.trackDialog(event, mayAccept)
 		a.trackFrames(event)
 		a.trackWorlds(event)
 		a.trackLoading(event)
 	}
 }
 
-func (a *attachment) resumeAnswering() {
+func (a *debugging) resumeAnswering() {
 	if a.answering.Err() != nil && !a.crashed && a.dialog == nil {
 		a.answering, a.stopAnswering = context.WithCancelCause(a.life)
 	}

@@ -45,6 +45,8 @@ type Answer struct {
 	Only string
 	// Times is how many dialogs it is for.
 	Times int
+	// MayAccept, if set, says whether a dialog that a URL raised may be accepted. One that may not stays open.
+	MayAccept func(url string) bool
 }
 
 // AnswerInAdvance has the next dialogs answered as they open, so that they block nothing. It replaces an earlier answer.
@@ -59,7 +61,16 @@ func (t *Tab) AnswerInAdvance(answer Answer) (withdraw func()) {
 	}
 }
 
-func (a *attachment) answerInAdvance(dialog *Dialog) bool {
+// mayAccept is asked before the tab's mutex is taken, since the answer's own check may need it.
+func (t *Tab) mayAccept(event Event) bool {
+	t.mu.Lock()
+	answer := t.answer
+	t.mu.Unlock()
+	var dialog Dialog
+	return answer == nil || !answer.Accept || answer.MayAccept == nil || (event.Decode(&dialog) && (dialog.Type == "beforeunload" || answer.MayAccept(dialog.URL)))
+}
+
+func (a *debugging) answerInAdvance(dialog *Dialog) bool {
 	answer := a.tab.answer
 	if answer == nil || answer.Times == 0 || (answer.Only != "" && answer.Only != dialog.Type) {
 		return false
@@ -73,11 +84,11 @@ func (d *Dialog) reply(accept bool, text *string) Params {
 	return Params{"accept": accept, "promptText": *cmp.Or(text, &d.DefaultPrompt)}
 }
 
-func (a *attachment) trackDialog(event Event) {
+func (a *debugging) trackDialog(event Event, mayAccept bool) {
 	switch event.Method {
 	case "Page.javascriptDialogOpening":
 		dialog := &Dialog{target: event.Target}
-		if event.Decode(dialog) && !a.answerInAdvance(dialog) {
+		if event.Decode(dialog) && (!mayAccept || !a.answerInAdvance(dialog)) {
 			a.dialog = dialog
 			a.stopAnswering(fault.New(fault.DialogOpen, "a dialog is open"))
 		}

@@ -94,6 +94,9 @@ func (d *Document) Current() bool {
 // PendingCall is a library call that has been sent.
 type PendingCall struct{ pending *Pending }
 
+// RefusedCall is a call that was never sent.
+func RefusedCall(err error) PendingCall { return PendingCall{Refused(err)} }
+
 // Start calls a function that a module of extension/page exports. Arguments cross as JSON.
 func (d *Document) Start(module, function string, args ...any) PendingCall {
 	return PendingCall{d.startCall(module, args, callOf(module, function), func(script string) *Pending { return d.evaluate(script, true) })}

@@ -16,16 +16,16 @@ type Frame struct {
 	// ID is Chrome's. The main frame's is also the page's target id.
 	ID string
 
-	attachment *attachment
-	order      int
-	parentID   string
-	target     *Target
-	url        string
-	origin     string
-	name       string
-	loaderID   string
-	failed     bool
-	worlds     worlds
+	debugging *debugging
+	order     int
+	parentID  string
+	target    *Target
+	url       string
+	origin    string
+	name      string
+	loaderID  string
+	failed    bool
+	worlds    worlds
 }
 
 type frameInfo struct {
@@ -71,12 +71,12 @@ func (t *Tab) Frame(id string) *Frame {
 }
 
 // Tab is the tab that holds the frame.
-func (f *Frame) Tab() *Tab { return f.attachment.tab }
+func (f *Frame) Tab() *Tab { return f.debugging.tab }
 
 // Parent is nil for the main frame.
 func (f *Frame) Parent() *Frame {
 	defer f.lock()()
-	return f.attachment.frames[f.parentID]
+	return f.debugging.frames[f.parentID]
 }
 
 // Target is the CDP session of the frame's process.
@@ -106,7 +106,7 @@ func (f *Frame) Failed() bool {
 // Site is the URL that says whose content the frame holds. A blank, inline or blob frame has its maker's.
 func (f *Frame) Site() string {
 	defer f.lock()()
-	for frame := f; frame != nil; frame = f.attachment.frames[frame.parentID] {
+	for frame := f; frame != nil; frame = f.debugging.frames[frame.parentID] {
 		if url := strings.TrimPrefix(frame.url, "blob:"); strings.HasPrefix(url, "http") {
 			return url
 		}
@@ -118,13 +118,13 @@ func (f *Frame) Site() string {
 }
 
 func (f *Frame) lock() (unlock func()) {
-	f.attachment.tab.mu.Lock()
-	return f.attachment.tab.mu.Unlock
+	f.debugging.tab.mu.Lock()
+	return f.debugging.tab.mu.Unlock
 }
 
 func (f *Frame) children() []*Frame {
 	var children []*Frame
-	for _, frame := range f.attachment.frames {
+	for _, frame := range f.debugging.frames {
 		if frame.parentID == f.ID {
 			children = append(children, frame)
 		}
@@ -149,23 +149,23 @@ func (f *Frame) moveTo(target *Target) {
 
 func (f *Frame) removeChildren() {
 	for _, descendant := range f.appendTree(nil)[1:] {
-		delete(f.attachment.frames, descendant.ID)
+		delete(f.debugging.frames, descendant.ID)
 	}
 }
 
 // frame finds or adds a frame. Events from different processes come in any order, so its parent may be learned late.
-func (a *attachment) frame(id, parentID string, target *Target) *Frame {
+func (a *debugging) frame(id, parentID string, target *Target) *Frame {
 	frame := a.frames[id]
 	if frame == nil {
 		a.framesSeen++
-		frame = &Frame{ID: id, attachment: a, target: target, order: a.framesSeen}
+		frame = &Frame{ID: id, debugging: a, target: target, order: a.framesSeen}
 		a.frames[id] = frame
 	}
 	frame.parentID = cmp.Or(parentID, frame.parentID)
 	return frame
 }
 
-func (a *attachment) commit(info frameInfo, target *Target) *Frame {
+func (a *debugging) commit(info frameInfo, target *Target) *Frame {
 	frame := a.frame(info.ID, info.ParentID, target)
 	frame.moveTo(target)
 	frame.url = cmp.Or(info.UnreachableURL, info.URL+info.URLFragment)
@@ -176,7 +176,7 @@ func (a *attachment) commit(info frameInfo, target *Target) *Frame {
 	return frame
 }
 
-func (a *attachment) trackFrames(event Event) {
+func (a *debugging) trackFrames(event Event) {
 	var change struct {
 		Frame                               frameInfo
 		FrameID, ParentFrameID, URL, Reason string
@@ -208,7 +208,7 @@ func (a *attachment) trackFrames(event Event) {
 }
 
 // rereadRestoredFrames covers a page from the back-forward cache, whose frames are not announced again.
-func (a *attachment) rereadRestoredFrames(event Event) {
+func (a *debugging) rereadRestoredFrames(event Event) {
 	var navigated struct{ Type string }
 	if event.Decode(&navigated) && navigated.Type == "BackForwardCacheRestore" {
 		for _, target := range a.tab.Targets() {
@@ -226,7 +226,7 @@ func (t *Target) readFrameTree(ctx context.Context) error {
 func (t *Target) readFrameTreeSoon() {
 	pending := t.StartPatiently("Page.getFrameTree", nil)
 	go func() {
-		ctx, cancel := context.WithTimeout(t.attachment.life, frameTreeTimeout)
+		ctx, cancel := context.WithTimeout(t.debugging.life, frameTreeTimeout)
 		defer cancel()
 		_ = t.takeFrameTree(ctx, pending) // A frame that is gone again has no tree to miss.
 	}()
@@ -237,7 +237,7 @@ func (t *Target) takeFrameTree(ctx context.Context, pending *Pending) error {
 	if err := pending.Wait(ctx, &reply); err != nil {
 		return err
 	}
-	a := t.attachment
+	a := t.debugging
 	var take func(tree frameTree)
 	take = func(tree frameTree) {
 		// An event may have overtaken this reply, and then knows better.

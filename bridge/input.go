@@ -60,6 +60,13 @@ func (t *Tab) Pointer() Point {
 	return t.input.pointer
 }
 
+// HoldsInput reports whether a mouse button or a modifier key is down.
+func (t *Tab) HoldsInput() bool {
+	t.input.mu.Lock()
+	defer t.input.mu.Unlock()
+	return t.input.buttons != 0 || t.input.modifiers != 0
+}
+
 // HeldModifiers is the modifier keys that are down.
 func (t *Tab) HeldModifiers() Modifiers {
 	t.input.mu.Lock()
@@ -112,15 +119,6 @@ func (in *Input) ButtonUp(button Button, count int) {
 	})
 }
 
-// Click moves to a point and clicks count times.
-func (in *Input) Click(at Point, button Button, count int) {
-	in.Move(at)
-	for n := 1; n <= count; n++ {
-		in.ButtonDown(button, n)
-		in.ButtonUp(button, n)
-	}
-}
-
 // KeyDown presses a key.
 func (in *Input) KeyDown(key Key) {
 	in.send("Input.dispatchKeyEvent", func(state *inputState) Params {
@@ -146,20 +144,6 @@ func (in *Input) KeyUp(key Key) {
 		return event
 	})
 }
-
-// Hold presses the chord's keys, runs during, and releases them.
-func (in *Input) Hold(chord Chord, during func()) {
-	for _, key := range chord {
-		in.KeyDown(key)
-	}
-	during()
-	for i := len(chord) - 1; i >= 0; i-- {
-		in.KeyUp(chord[i])
-	}
-}
-
-// Press presses and releases a chord.
-func (in *Input) Press(chord ...Key) { in.Hold(chord, func() {}) }
 
 // ReleaseButtons releases the mouse buttons that are down.
 func (in *Input) ReleaseButtons() {

@@ -203,7 +203,7 @@ func (s *interception) take(event Event) {
 	if event.Method != "Fetch.requestPaused" && event.Method != "Fetch.authRequired" {
 		return
 	}
-	request := &PausedRequest{Event: event}
+	request := &PausedRequest{event: event}
 	if !event.Decode(request) {
 		return
 	}
@@ -231,7 +231,7 @@ func (i *interceptor) offer(request *PausedRequest) (taken bool) {
 	if handle == nil || i.life.Err() != nil || !slices.ContainsFunc(i.patterns(), request.matches) {
 		return false
 	}
-	ctx, cancel := context.WithCancel(request.Event.Target.attachment.life)
+	ctx, cancel := context.WithCancel(request.event.Target.debugging.life)
 	defer cancel()
 	defer context.AfterFunc(i.life, cancel)()
 	return handle(ctx, request)

@@ -37,7 +37,7 @@ func (t *Tab) Progress() Progress {
 	return t.attached.loading
 }
 
-func (a *attachment) trackLoading(event Event) {
+func (a *debugging) trackLoading(event Event) {
 	if event.Target.Type != TargetPage {
 		return
 	}

@@ -49,8 +49,7 @@ func HeadersOf(object map[string]string) Headers {
 
 // PausedRequest is a request that waits for an interceptor's answer. One goroutine uses it at a time.
 type PausedRequest struct {
-	// Event is Chrome's own, and its Target takes further Fetch commands.
-	Event Event `json:"-"`
+	event Event
 
 	RequestID string
 	// RedirectedRequestID is the RequestID of the hop before, if there was one.
@@ -74,6 +73,9 @@ type PausedRequest struct {
 	// refusal is the reason that Continue fails it with instead.
 	refusal string
 }
+
+// EventOf is Chrome's own event, whose Target takes further Fetch commands. It is no method, so that holding a request gives no way to its tab.
+func EventOf(r *PausedRequest) Event { return r.event }
 
 // Stage is where the request is paused. At StageResponse it has a status or an error.
 func (r *PausedRequest) Stage() Stage {
@@ -143,12 +145,12 @@ func (r *PausedRequest) Continue() {
 		// With no body, this keeps the server's. Unlike continueResponse, it makes Chrome heed the new headers.
 		method, r.amended["responseCode"] = "Fetch.fulfillRequest", r.ResponseStatusCode
 	}
-	r.Event.Target.Post(method, r.amended)
+	r.event.Target.Post(method, r.amended)
 }
 
 // Fail ends the request with one of Chrome's reasons, such as "BlockedByClient" or "Aborted".
 func (r *PausedRequest) Fail(reason string) {
-	r.Event.Target.Post("Fetch.failRequest", Params{"requestId": r.RequestID, "errorReason": reason})
+	r.event.Target.Post("Fetch.failRequest", Params{"requestId": r.RequestID, "errorReason": reason})
 }
 
 // Fulfill answers the request. If Chrome refuses the answer, the request fails, and does not hang.
@@ -158,7 +160,7 @@ func (r *PausedRequest) Fulfill(ctx context.Context, status int, headers Headers
 		// Chrome refuses a status that it has no phrase for.
 		"responsePhrase": cmp.Or(http.StatusText(status), "Unknown"),
 	}
-	err := r.Event.Target.Send(ctx, "Fetch.fulfillRequest", params, nil)
+	err := r.event.Target.Send(ctx, "Fetch.fulfillRequest", params, nil)
 	if err != nil {
 		r.Fail("Failed")
 	}
@@ -171,13 +173,13 @@ func (r *PausedRequest) Authenticate(user, password string) {
 	if user == "" {
 		answer = Params{"response": "CancelAuth"}
 	}
-	r.Event.Target.Post("Fetch.continueWithAuth", Params{"requestId": r.RequestID, "authChallengeResponse": answer})
+	r.event.Target.Post("Fetch.continueWithAuth", Params{"requestId": r.RequestID, "authChallengeResponse": answer})
 }
 
 // Body waits for the whole body of a request at StageResponse.
 func (r *PausedRequest) Body(ctx context.Context) ([]byte, error) {
 	var body Body
-	if err := r.Event.Target.Send(ctx, "Fetch.getResponseBody", Params{"requestId": r.RequestID}, &body); err != nil {
+	if err := r.event.Target.Send(ctx, "Fetch.getResponseBody", Params{"requestId": r.RequestID}, &body); err != nil {
 		return nil, err
 	}
 	return body.Bytes()

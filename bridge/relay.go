@@ -8,7 +8,7 @@ import (
 // Relay sends a command on behalf of a CDP client. done gets the reply in Chrome's order among the tab's
 // events, and must not block. It is never called if Relay fails, or if the browser disconnects first.
 func (t *Target) Relay(method string, params any, done func(json.RawMessage, error)) error {
-	if life := t.attachment.life; life.Err() != nil {
+	if life := t.debugging.life; life.Err() != nil {
 		return context.Cause(life)
 	}
 	s := t.Tab().Browser.currentSocket()

@@ -18,7 +18,7 @@ func (t *Target) Unstick(width, height float64) (stop func()) {
 	if max(width, height) <= thinRatio*min(width, height) {
 		return func() {}
 	}
-	ctx, stop := context.WithCancel(t.attachment.life)
+	ctx, stop := context.WithCancel(t.debugging.life)
 	go func() {
 		for gap := nudgeInterval; ; gap *= 2 {
 			select {

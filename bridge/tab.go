@@ -30,6 +30,8 @@ type Tab struct {
 	Aside bool
 	// Opener is the tab whose page opened this one, if any.
 	Opener *Tab
+	// States holds what the layers above keep of the tab, for all of its sessions.
+	States sync.Map
 
 	chromeNumber atomic.Int64
 	order        int
@@ -50,7 +52,7 @@ type Tab struct {
 
 	mu       sync.Mutex
 	url      string
-	attached *attachment
+	attached *debugging
 	pins     int
 	answer   *Answer
 }
@@ -220,7 +222,7 @@ func (t *Tab) handle(received *message) {
 		if event.Target = t.target(received.Session); event.Target == nil {
 			return
 		}
-		event.Target.attachment.track(event)
+		event.Target.debugging.track(event)
 		event.Target.announced.take(event)
 		t.interception.take(event)
 	}

@@ -23,15 +23,15 @@ type Target struct {
 	// Info is Chrome's TargetInfo as it was attached, and empty for the page.
 	Info json.RawMessage
 
-	attachment *attachment
-	domains    domains
-	announced  announced
-	settings   settings
-	holds      atomic.Int32
+	debugging *debugging
+	domains   domains
+	announced announced
+	settings  settings
+	holds     atomic.Int32
 }
 
 // Tab is the tab that the target is part of.
-func (t *Target) Tab() *Tab { return t.attachment.tab }
+func (t *Target) Tab() *Tab { return t.debugging.tab }
 
 // HasFrames reports whether the target is a page or a frame, and so has the Page and DOM domains.
 func (t *Target) HasFrames() bool { return t.Type == TargetPage || t.Type == TargetIframe }
@@ -44,18 +44,21 @@ func (t *Target) Start(method string, params any) *Pending { return t.StartLimit
 // in the browser, and the command fails with too_large.
 func (t *Target) StartLimited(limit int, method string, params any) *Pending {
 	if answersWithoutPage(method) {
-		return t.start(t.attachment.life, limit, method, params)
+		return t.start(t.debugging.life, limit, method, params)
 	}
-	t.attachment.tab.mu.Lock()
-	answering := t.attachment.answering
-	t.attachment.tab.mu.Unlock()
+	t.debugging.tab.mu.Lock()
+	answering := t.debugging.answering
+	t.debugging.tab.mu.Unlock()
 	return t.start(answering, limit, method, params)
 }
 
 // StartPatiently is Start for a command that may outwait a dialog or a crash.
 func (t *Target) StartPatiently(method string, params any) *Pending {
-	return t.start(t.attachment.life, 0, method, params)
+	return t.start(t.debugging.life, 0, method, params)
 }
+
+// Refused is a command that was never sent.
+func Refused(err error) *Pending { return &Pending{err: err} }
 
 // Send is Start and Wait.
 func (t *Target) Send(ctx context.Context, method string, params, result any) error {
@@ -64,7 +67,7 @@ func (t *Target) Send(ctx context.Context, method string, params, result any) er
 
 // Post sends a CDP command whose outcome nobody needs.
 func (t *Target) Post(method string, params any) {
-	if t.attachment.life.Err() == nil {
+	if t.debugging.life.Err() == nil {
 		t.Tab().Browser.post(t.command(method, params))
 	}
 }
@@ -125,7 +128,7 @@ func (t *Target) HoldStart() (release func()) {
 	})
 }
 
-func (a *attachment) addTarget(event Event) {
+func (a *debugging) addTarget(event Event) {
 	var attached struct {
 		SessionID  string
 		TargetInfo json.RawMessage
@@ -134,7 +137,7 @@ func (a *attachment) addTarget(event Event) {
 	if !event.Decode(&attached) || json.Unmarshal(attached.TargetInfo, &info) != nil {
 		return
 	}
-	target := &Target{Session: attached.SessionID, Type: info.Type, Parent: event.Target, Info: attached.TargetInfo, attachment: a}
+	target := &Target{Session: attached.SessionID, Type: info.Type, Parent: event.Target, Info: attached.TargetInfo, debugging: a}
 	a.tab.mu.Lock()
 	a.targets[target.Session] = target
 	if target.Type == TargetIframe {
@@ -153,7 +156,7 @@ func (a *attachment) addTarget(event Event) {
 	}
 }
 
-func (a *attachment) removeTarget(event Event) {
+func (a *debugging) removeTarget(event Event) {
 	var detached struct{ SessionID string }
 	if !event.Decode(&detached) || detached.SessionID == "" {
 		return

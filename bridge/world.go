@@ -68,7 +68,7 @@ func (f *Frame) MainWorld(ctx context.Context) (World, error) {
 func (t *Target) FrameOf(worldID int) *Frame {
 	t.Tab().mu.Lock()
 	defer t.Tab().mu.Unlock()
-	for _, frame := range t.attachment.frames {
+	for _, frame := range t.debugging.frames {
 		if frame.target == t && frame.worlds.main.ID == worldID {
 			return frame
 		}
@@ -130,7 +130,7 @@ func (t *Target) barrier(ctx context.Context) error {
 	return goneIfRefused(t.Send(ctx, "Runtime.evaluate", Params{"expression": "0", "silent": true}, nil))
 }
 
-func (a *attachment) trackWorlds(event Event) {
+func (a *debugging) trackWorlds(event Event) {
 	switch event.Method {
 	case "Runtime.executionContextCreated":
 		a.addWorld(event)
@@ -147,7 +147,7 @@ func (a *attachment) trackWorlds(event Event) {
 	}
 }
 
-func (a *attachment) addWorld(event Event) {
+func (a *debugging) addWorld(event Event) {
 	var created struct {
 		Context struct {
 			World
@@ -176,7 +176,7 @@ func (a *attachment) addWorld(event Event) {
 	}
 }
 
-func (a *attachment) dropWorlds(gone func(*Frame) bool) {
+func (a *debugging) dropWorlds(gone func(*Frame) bool) {
 	for _, frame := range a.frames {
 		if gone(frame) {
 			frame.worlds = worlds{}

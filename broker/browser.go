@@ -12,12 +12,14 @@ import (
 	"tabwire/auth/home"
 	"tabwire/bridge"
 	"tabwire/bridge/launch"
+	"tabwire/broker/api"
 	"tabwire/broker/internal/cdp"
 	"tabwire/broker/internal/gate/runner"
 	"tabwire/broker/internal/ops"
 	"tabwire/broker/internal/ops/perf"
 	"tabwire/broker/internal/ops/record"
 	"tabwire/broker/internal/ops/userscript"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/page/profile"
 	"tabwire/broker/internal/session"
 	"tabwire/extension"
@@ -117,9 +119,9 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 	}
 	b.gate = runner.New(runner.Config{
 		Home: b.home, OwnPorts: b.ownPorts(), Owners: b.roster, Limits: config.Limits,
-		Hub: b.hub, Sessions: sessions, Spool: b.spool, Log: b.log, Observe: record.Observe,
+		Hub: b.hub, Sessions: sessions, Spool: b.spool, Log: b.log, Observe: observe,
 		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
-		Forwards: b.forwards, PrepareTab: userscript.Prepare,
+		Forwards: b.forwards, PrepareTab: func(c *session.Call) { userscript.Prepare(page.Guard(c)) },
 	})
 	b.cleanUps = append(b.cleanUps, b.gate.Stop)
 	stopPages, err := b.forwards.ServePages(b.gate, sessions)
@@ -148,4 +150,8 @@ func (b *Broker) launch(config Config, port int, secret string) (err error) {
 		}
 	})
 	return nil
+}
+
+func observe(c *session.Call, run func(*session.Call) (api.Result, error)) (api.Result, error) {
+	return record.Observe(page.Guard(c), func(*page.Call) (api.Result, error) { return run(c) })
 }

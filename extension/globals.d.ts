@@ -12,3 +12,6 @@ declare var tabwire: {
 
 /** What worker/banner.js leaves in a frame's isolated world. `picks` holds when each was picked. */
 declare var tabwireHandoff: { id: string; shown: AbortController; picks: Map<Element, number>; mount(): void };
+
+/** What worker/shield.js leaves in a frame's isolated world. */
+declare var tabwireShields: Map<string, { lowered: AbortController; swallowed: boolean }>;

@@ -58,7 +58,7 @@ func TestThePanelsInARealWindow(t *testing.T) {
 	// A call that was refused as Allow was pressed asks only now.
 	browser := stack.Hub().Browsers()[0]
 	for owner := range browser.Access().Grants {
-		h.Check(t, browser.Request(t.Context(), owner, "access.ask", bridge.Wish{Sites: []string{fmt.Sprint("shop.test:", site.Port)}}, nil))
+		h.Check(t, browser.Request(t.Context(), owner, "access.ask", bridge.AccessRequest{Sites: []string{fmt.Sprint("shop.test:", site.Port)}}, nil))
 	}
 	h.Lacks(t, agent.Text("access", nil), "a prompt waits")
 	keep(panel, "panel")

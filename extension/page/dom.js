@@ -273,3 +273,8 @@ export function activeElement() {
   }
   return element;
 }
+
+/** @param {Element} element */
+export function mayEmbed(element) {
+  return is(element, 'iframe,frame,object,embed,fencedframe');
+}

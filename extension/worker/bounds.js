@@ -59,6 +59,21 @@ export function boundsOf(owner) {
 }
 
 /**
+ * @param {Bounds[]} all
+ * @returns {Bounds} What every one of them permits.
+ */
+export function strictest(all) {
+  return all.reduce((some, others) => ({
+    allowed: intersect(some.allowed, others.allowed),
+    local: intersect(some.local, others.local),
+    forwardable: intersect(some.forwardable, others.forwardable),
+    denied: [...new Set([...some.denied, ...others.denied])],
+    others: [...new Set([...some.others, ...others.others])],
+    closed: some.closed,
+  }));
+}
+
+/**
  * A URL with no site of its own, such as about:blank, is the broker's to judge: it knows the frame's maker.
  * @param {string} owner
  * @param {string} url

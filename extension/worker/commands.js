@@ -15,6 +15,7 @@ import { openingCommands, setOpener } from './openings.js';
 import { showActivity } from './panels.js';
 import { keepName } from './profile.js';
 import { Refusal } from './refusal.js';
+import { shieldCommands } from './shield.js';
 import { sweep } from './sweep.js';
 import { giveBack, listTabs, openTab } from './tabs.js';
 import { traceCommands } from './trace.js';
@@ -51,6 +52,7 @@ export const commands = {
   ...openingCommands,
   ...userscriptCommands,
   ...traceCommands,
+  ...shieldCommands,
 
   ...arrangeCommands,
   'tabs.list': ({ owner }) => {

@@ -7,6 +7,7 @@ import { announce } from './changes.js';
 import { keepConnected } from './connection.js';
 import { watchDebugger } from './debugger.js';
 import { watchDownloads } from './downloads.js';
+import { watchGestures } from './gestures.js';
 import { loadRules } from './guard.js';
 import { loadHandoffs } from './handoffs.js';
 import { stayWatched } from './hidden-page.js';
@@ -31,6 +32,7 @@ const loaded = Promise.all([
 
 watchDebugger();
 watchDownloads();
+watchGestures();
 watchTabs(loaded);
 servePanels(loaded);
 watchNotifications();

@@ -7,7 +7,8 @@ import { commands } from './commands.js';
 import { send } from './connection.js';
 import { detachAll } from './debugger.js';
 import { mendFence } from './fence.js';
-import { checkDebuggerCommand } from './guard.js';
+import { noteGesture } from './gestures.js';
+import { checkDebuggerCommand, checkTab } from './guard.js';
 import { endHandoffs, endOrphanedHandoffs } from './handoffs.js';
 import { openHiddenPage } from './hidden-page.js';
 import { setPausing } from './judged.js';
@@ -38,10 +39,22 @@ export function reportError(error) {
   send({ method: 'extension.error', params: String(/** @type {Error} */ (error)?.stack ?? error) });
 }
 
+/**
+ * What a tab's commands wait for, all of them, so that they keep their order.
+ * @type {Map<number, Promise<void>>}
+ */
+const holds = new Map();
+
 /** @param {Message} message */
-function run({ method, owner, tab, session, params = {} }) {
+async function run({ method, owner, tab, session, params = {} }) {
   if (Object.hasOwn(commands, method)) return commands[method]({ owner, tab, params });
   checkDebuggerCommand(owner, tab, method, params, session);
+  const hold = noteGesture(checkTab(owner, tab), method, params) ?? holds.get(tab);
+  if (hold) {
+    holds.set(tab, hold);
+    await hold.finally(() => holds.get(tab) === hold && holds.delete(tab));
+    checkDebuggerCommand(owner, tab, method, params, session);
+  }
   noteWork();
   if (method === 'Fetch.enable' || method === 'Fetch.disable') return setPausing(tab, session, method, params);
   return chrome.debugger.sendCommand({ tabId: tab, sessionId: session }, method, params);

@@ -17,8 +17,8 @@ const (
 	MaxMessages       = 1000
 	// maxTextRunes bounds one console entry, message or URL, such as a logged image.
 	maxTextRunes = 4000
-	// maxAsides is more than one call fetches for itself.
-	maxAsides = 64
+	// maxLeftOut is more than one call fetches for itself.
+	maxLeftOut = 64
 
 	// PortQuestion starts the path by which a page asks the broker where a localhost port leads. It is left out of the record.
 	PortQuestion = "/.tabwire/port/"
@@ -55,7 +55,7 @@ type Log struct {
 	lastTraffic   time.Time
 	beforeAction  int
 	gaps          int
-	asides        []string
+	leftOut       []string
 	onFinish      func(Request)
 }
 
@@ -93,22 +93,22 @@ func (l *Log) Gaps() int {
 	return l.gaps
 }
 
-// SetAside keeps a URL that tabwire fetches for itself, and Chrome's complaints about it, out of the record.
-func (l *Log) SetAside(url string) (done func()) {
+// LeaveOut keeps a URL that tabwire fetches for itself, and Chrome's complaints about it, out of the record.
+func (l *Log) LeaveOut(url string) (done func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.asides = append(l.asides[max(len(l.asides)+1-maxAsides, 0):], url)
+	l.leftOut = append(l.leftOut[max(len(l.leftOut)+1-maxLeftOut, 0):], url)
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.asides = slices.DeleteFunc(l.asides, func(other string) bool { return other == url })
+		l.leftOut = slices.DeleteFunc(l.leftOut, func(other string) bool { return other == url })
 	}
 }
 
-func (l *Log) isAside(text string) bool {
+func (l *Log) isLeftOut(text string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return strings.Contains(text, PortQuestion) || slices.ContainsFunc(l.asides, func(url string) bool { return strings.Contains(text, url) })
+	return strings.Contains(text, PortQuestion) || slices.ContainsFunc(l.leftOut, func(url string) bool { return strings.Contains(text, url) })
 }
 
 func (l *Log) take(event bridge.Event) {

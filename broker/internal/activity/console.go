@@ -104,7 +104,7 @@ func (l *Log) takeConsole(event bridge.Event) {
 			if strings.HasPrefix(entry.URL, "http") {
 				logged.Site, logged.Within = api.Clip(entry.URL, maxTextRunes), logged.Site
 			}
-			if !l.isAside(entry.Text) {
+			if !l.isLeftOut(entry.Text) {
 				l.addConsole(entry.Timestamp, logged)
 			}
 		}

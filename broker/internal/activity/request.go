@@ -19,9 +19,9 @@ const (
 // Request is one request. Each hop of a redirect is one of its own.
 type Request struct {
 	Seq int
-	// ID is Chrome's, which Target takes in Network.getResponseBody.
+	// ID is Chrome's, which target takes in Network.getResponseBody.
 	ID      string
-	Target  *bridge.Target
+	target  *bridge.Target
 	Started time.Time
 	Method  string
 	URL     string
@@ -52,13 +52,18 @@ type Request struct {
 	Failure string
 	// Explained marks a request to localhost that reached no server, and whose Failure goes on to say why.
 	Explained bool
-	Done      bool
+	// Withheld marks a request to a forbidden site, of which only the origin, the outcome and the sizes are left.
+	Withheld bool
+	Done     bool
 	// Abandoned says that the page or the debugger left before the end was seen.
 	Abandoned bool
 	// Size is what crossed the network, and BodySize the body once decoded.
 	Size, BodySize int64
 	Duration       time.Duration
 }
+
+// TargetOf is the target that can be asked for a request's bodies. It is nil for one that is withheld.
+func TargetOf(r Request) *bridge.Target { return r.target }
 
 // Timing is Chrome's, in milliseconds from the start of the request, with -1 for a step that was not needed.
 type Timing struct {

@@ -167,11 +167,11 @@ func failureOf(e networkEvent) string {
 
 func (l *Log) begin(target *bridge.Target, e networkEvent) {
 	url := cmp.Or(e.Request.URL, e.URL)
-	if strings.HasPrefix(url, "data:") || l.isAside(url) {
+	if strings.HasPrefix(url, "data:") || l.isLeftOut(url) {
 		return
 	}
 	request := Request{
-		ID: e.RequestID, Target: target, Started: time.UnixMicro(int64(e.WallTime * 1e6)), Method: e.Request.Method,
+		ID: e.RequestID, target: target, Started: time.UnixMicro(int64(e.WallTime * 1e6)), Method: e.Request.Method,
 		URL: api.Clip(url, maxTextRunes), Type: strings.ToLower(e.Type), Site: l.siteOf(l.tab.Frame(e.FrameID), target),
 		Headers: keptHeaders(e.Request.Headers), Initiator: e.Initiator.StackFrame,
 	}

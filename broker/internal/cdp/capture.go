@@ -23,7 +23,7 @@ func captureHandlers() map[string]handler {
 func capture(c *client, cmd *command) (any, error) {
 	return c.later(cmd, func(call *session.Call) (any, error) {
 		var result json.RawMessage
-		_, err := page.WithoutForbidden(call, func() error {
+		_, err := page.WithoutForbidden(page.Guard(call), func() error {
 			defer cmd.view.node.target.Unstick(clipOf(cmd))()
 			return cmd.view.node.target.StartPatiently(cmd.method, cmd.args).Wait(call, &result)
 		})
@@ -42,7 +42,7 @@ func clipOf(cmd *command) (width, height float64) {
 }
 
 func captureArchive(c *client, cmd *command) (any, error) {
-	if page.HoldsForbidden(cmd.call) {
+	if page.Guard(cmd.call).Tab.HoldsForbidden() {
 		return nil, fault.New(fault.URLForbidden, "the page holds a forbidden site's frame, which the archive would show")
 	}
 	return c.relay(cmd, nil)
@@ -58,7 +58,7 @@ func startScreencast(c *client, cmd *command) (any, error) {
 		}
 		cmd.view.undos[undoScreencast] = release
 	}
-	n.watch.screening.Begin(n.watch.call)
+	n.watch.screening.Begin(n.watch.guarded)
 	n.target.Post("Page.stopScreencast", nil)
 	return c.relay(cmd, nil)
 }

@@ -9,6 +9,7 @@ import (
 	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/ops/storage"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/session"
 )
 
@@ -37,7 +38,7 @@ type jar struct {
 }
 
 func (j jar) in(call *session.Call) storage.Jar {
-	return storage.Jar{Call: call.On(j.tab), Origin: j.origin}
+	return storage.Jar{Call: page.Guard(call.On(j.tab)), Origin: j.origin}
 }
 
 func (c *client) jars(cmd *command) []jar {

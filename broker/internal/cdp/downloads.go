@@ -60,7 +60,7 @@ func (c *client) claimDownloads(cmd *command) {
 
 func (c *client) capture(call *session.Call, w *watch) error {
 	if c.out.discard {
-		return transfer.Capture(call)
+		return transfer.CaptureFor(call, nil)
 	}
 	return transfer.CaptureFor(call, func(began transfer.Began) { c.locked(func() { c.beginDownload(w, began) }) })
 }

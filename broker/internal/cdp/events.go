@@ -39,7 +39,7 @@ func (r *requests) note(id string, permitted bool) {
 
 // take passes one of a tab's events to the sessions that hear it.
 func (c *client) take(w *watch, event bridge.Event) {
-	w.screening.Note(w.call, event)
+	w.screening.Note(w.guarded, event.Method)
 	switch event.Method {
 	case "Page.screencastFrame":
 		// Chrome sends no more until each frame is acknowledged, and the client will not see this one.

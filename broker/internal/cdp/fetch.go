@@ -85,7 +85,7 @@ func (v *view) stopFetch() {
 // hold shows a request to the client, and waits for its answer or its leaving.
 func (c *client) hold(v *view, request *bridge.PausedRequest) (taken bool) {
 	n := v.node
-	if request.Event.Target != n.target || n.watch.call.Permit(request.Request.URL) != nil {
+	if bridge.EventOf(request).Target != n.target || n.watch.call.Permit(request.Request.URL) != nil {
 		return false
 	}
 	var answered chan bool
@@ -93,7 +93,7 @@ func (c *client) hold(v *view, request *bridge.PausedRequest) (taken bool) {
 		if v.fetch != nil && !n.sealed {
 			answered = make(chan bool, 1)
 			v.fetch.held[request.RequestID] = heldRequest{request, answered}
-			c.emit(v, request.Event.Method, request.Event.Params)
+			c.emit(v, bridge.EventOf(request).Method, bridge.EventOf(request).Params)
 		}
 	})
 	return answered != nil && <-answered
@@ -135,7 +135,7 @@ func answerRequest(c *client, cmd *command) (any, error) {
 		params[name] = value
 	}
 	return c.later(cmd, func(call *session.Call) (any, error) {
-		err := request.Event.Target.Send(call, cmd.method, params, nil)
+		err := bridge.EventOf(request.PausedRequest).Target.Send(call, cmd.method, params, nil)
 		if err != nil {
 			// Chrome refused the answer, and the request must not hang.
 			request.Fail("Failed")

@@ -2,6 +2,7 @@ package cdp
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 
 	"tabwire/auth/fault"
@@ -27,7 +28,7 @@ func (c *client) prepare(cmd *command) error {
 	case "Input.dispatchMouseEvent", "Input.dispatchTouchEvent", "Input.dispatchDragEvent", "Input.dispatchKeyEvent",
 		"Input.insertText", "Input.imeSetComposition":
 		c.claimDownloads(cmd)
-		return prepareInput(cmd)
+		return c.prepareInput(cmd)
 	}
 	return nil
 }
@@ -80,7 +81,7 @@ func permitHistoryEntry(cmd *command) error {
 	return asChrome(api.CDPServerError, "No entry with passed id")
 }
 
-func prepareInput(cmd *command) error {
+func (c *client) prepareInput(cmd *command) error {
 	call, cancel := briefly(cmd.call)
 	defer cancel()
 	if kind := arg[string](cmd, "type"); kind == "mouseMoved" {
@@ -88,13 +89,26 @@ func prepareInput(cmd *command) error {
 	} else if kind == "mousePressed" || arg[string](cmd, "key") == "Enter" {
 		holdBlobs(call, cmd.view.node)
 	}
-	if !page.HoldsForbidden(call) {
+	guarded := page.Guard(call)
+	if !guarded.Tab.HoldsForbidden() {
 		return nil
 	}
 	if cmd.view.node.kind != bridge.TargetPage {
 		return fault.New(fault.URLForbidden, "while the page holds a forbidden site's frame, input goes only through the page's own session")
 	}
-	return keepOutOfForbidden(call, pointsOf(cmd))
+	points := pointsOf(cmd)
+	lift, err := page.GuardInput(guarded, points, points == nil)
+	if err != nil {
+		return err
+	}
+	done := cmd.done
+	cmd.done = func(result json.RawMessage, err error) {
+		c.background(func() {
+			err = cmp.Or(lift(), err)
+			c.locked(func() { done(result, err) })
+		})
+	}
+	return nil
 }
 
 // holdBlobs readies each document once. Without it, only a blob that the page revokes at once is lost.
@@ -104,7 +118,7 @@ func holdBlobs(call *session.Call, n *node) {
 		return
 	}
 	w.holdsBlobs = loader
-	if main, err := page.Main(call); err == nil {
+	if main, err := page.Main(page.Guard(call)); err == nil {
 		_ = transfer.HoldBlobs(main)
 	}
 }
@@ -128,37 +142,4 @@ func pointsOf(cmd *command) []bridge.Point {
 		return points
 	}
 	return nil
-}
-
-// keepOutOfForbidden refuses input that Chrome would route into a forbidden site's frame.
-func keepOutOfForbidden(call *session.Call, points []bridge.Point) error {
-	for _, frame := range page.ForbiddenFrames(call) {
-		owner, err := page.OwnerOf(call, frame)
-		if err != nil {
-			return err
-		}
-		reached, err := reaches(owner, points)
-		if err != nil {
-			return err
-		}
-		if reached {
-			return fault.From(call.Permit(frame.Site())).Within("the input would reach a frame")
-		}
-	}
-	return nil
-}
-
-func reaches(iframe page.Element, points []bridge.Point) (reached bool, err error) {
-	if points == nil {
-		err = iframe.Call("cdp/focus.js", "hasFocus", &reached)
-		return reached, err
-	}
-	box, err := iframe.BorderBox(false)
-	if fault.Is(err, fault.NotVisible) {
-		return false, nil
-	}
-	for _, at := range points {
-		reached = reached || (at.X >= box.X && at.X <= box.X+box.Width && at.Y >= box.Y && at.Y <= box.Y+box.Height)
-	}
-	return reached, err
 }

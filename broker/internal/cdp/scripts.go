@@ -101,7 +101,7 @@ func guard(cmd *command) error {
 		Rank: bridge.RankPolicy, Patterns: []bridge.Pattern{{Type: "Document", Stage: bridge.StageResponse}},
 		Paused: func(ctx context.Context, response *bridge.PausedRequest) bool {
 			movesOn := response.ResponseErrorReason != "" || (response.ResponseStatusCode/100 == 3 && response.ResponseHeaders.Get("Location") != "")
-			if response.Event.Target != v.node.target || movesOn || w.call.Permit(response.Request.URL) == nil {
+			if bridge.EventOf(response).Target != v.node.target || movesOn || w.call.Permit(response.Request.URL) == nil {
 				return false
 			}
 			if v.node.kind != bridge.TargetPage || response.FrameID != v.node.id || w.tab.Detach(ctx) != nil {

@@ -62,7 +62,7 @@ func send(c *session.Call, p api.CDPSendParams) (api.EvalResult, error) {
 	if err != nil {
 		return api.EvalResult{}, err
 	}
-	return transfer.DeliverValue(c, result, p.File)
+	return transfer.DeliverValue(page.Guard(c), result, p.File)
 }
 
 func (s *standIn) viewOf(c *session.Call, targetID string) (v *view, err error) {
@@ -154,7 +154,8 @@ func (s *standIn) setFiles(c *session.Call, v *view, cmd *command, paths []strin
 	if holder == nil {
 		return fault.New(fault.StaleRef, "the input has left the page")
 	}
-	frame, err := page.Open(c, holder)
+	guarded := page.Guard(c)
+	frame, err := page.Open(guarded, guarded.Tab.Frame(holder.ID))
 	if err != nil {
 		return err
 	}

@@ -21,9 +21,10 @@ const (
 
 // watch is what a client knows of one tab. The client's mutex guards it.
 type watch struct {
-	tab  *session.Tab
-	call *session.Call
-	stop func()
+	tab     *session.Tab
+	call    *session.Call
+	guarded *page.Tab
+	stop    func()
 	// nodes are the targets that the client may see, each after its parent.
 	nodes     []*node
 	title     string
@@ -135,7 +136,7 @@ func (c *client) watch(tab *session.Tab) *watch {
 	if w := c.watches[tab.Tab]; w != nil || tab.Closed() {
 		return w
 	}
-	w := &watch{tab: tab, call: c.call.On(tab), straying: map[string]bool{}}
+	w := &watch{tab: tab, call: c.call.On(tab), guarded: page.Guard(c.call.On(tab)).Tab, straying: map[string]bool{}}
 	stopEvents := tab.Listen(func(event bridge.Event) { c.locked(func() { c.take(w, event) }) })
 	stopTargets := tab.OnTarget(func(target *bridge.Target) {
 		c.locked(func() {

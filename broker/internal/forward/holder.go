@@ -100,5 +100,5 @@ func (t *Table) firstAsking(owner string, port int) bool {
 }
 
 func askAbout(browser *bridge.Browser, owner string, port int) {
-	browser.Tell(owner, "access.ask", bridge.Wish{Ports: []int{port}})
+	browser.Tell(owner, "access.ask", bridge.AccessRequest{Ports: []int{port}})
 }

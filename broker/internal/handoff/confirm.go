@@ -2,25 +2,24 @@ package handoff
 
 import (
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // Confirm puts a question to the person in the call's tab, and fails unless they agree. A throwaway browser asks nobody.
-func Confirm(c *session.Call, question string) error {
+func Confirm(c *page.Call, question string) error {
 	if c.Browser.Access().Throwaway {
 		return nil
 	}
-	answer, err := session.RunSolo(c, api.Handoff, api.HandoffParams{Message: question})
-	if answer.State == bridge.HandoffDone {
+	answer, err := page.RunSolo(c, api.Handoff, api.HandoffParams{Message: question})
+	if answer.State == page.HandoffDone {
 		return nil
 	}
 	// A yes that comes later would go unheard, so the prompt must not stay.
-	latest := session.State[handoff](c.Tab)
+	latest := page.State[handoff](c.Tab)
 	latest.mu.Lock()
 	defer latest.mu.Unlock()
-	c.Browser.Tell(c.Tab.Owner, "handoff.end", bridge.Params{"id": latest.id})
+	c.Browser.Tell("handoff.end", page.Params{"id": latest.id})
 	if err != nil {
 		return err
 	}

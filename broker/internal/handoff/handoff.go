@@ -13,10 +13,8 @@ import (
 	"unicode/utf8"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -36,35 +34,31 @@ type handoff struct {
 }
 
 // Start asks, and waits until the call's deadline.
-func Start(c *session.Call, p api.HandoffParams) (api.HandoffResult, error) {
+func Start(c *page.Call, p api.HandoffParams) (api.HandoffResult, error) {
 	message := api.Printable(api.OneLine(p.Message))
 	if message == "" || utf8.RuneCountInString(message) > maxMessageRunes {
 		return api.HandoffResult{}, fault.New(fault.InvalidParams, "the message must have 1 to %d characters", maxMessageRunes)
-	}
-	// A sign-in page may well be one that the agent cannot use.
-	if err := c.Permit(c.Tab.URL()); err != nil && p.Kind != "login" {
-		return api.HandoffResult{}, err
 	}
 	tab, id := c.Tab, "h"+strings.ToLower(rand.Text()[:handoffIDLength])
 	// The extension takes the command even if the caller leaves, so the session must learn of it either way.
 	starting, cancel := context.WithTimeout(context.WithoutCancel(c), readTimeout)
 	defer cancel()
-	if err := tab.Request(starting, "handoff.start", bridge.Params{"id": id, "kind": p.Kind, "message": message, "count": p.Count}, nil); err != nil {
+	if err := tab.StartHandoff(starting, id, p.Kind, message, p.Count); err != nil {
 		return api.HandoffResult{}, err
 	}
-	latest := session.State[handoff](tab)
+	latest := page.State[handoff](tab)
 	latest.mu.Lock()
 	if latest.forget != nil {
 		latest.forget()
 	}
 	latest.id, latest.picks = id, p.Kind == "pick"
-	latest.forget = tab.Defer(func(context.Context) { tab.Browser.Tell(tab.Owner, "handoff.end", bridge.Params{"id": id}) })
+	latest.forget = tab.Defer(func(context.Context) { tab.Browser.Tell("handoff.end", page.Params{"id": id}) })
 	latest.mu.Unlock()
 	return await(c, id, p.Kind == "pick")
 }
 
 // Resume goes on waiting.
-func Resume(c *session.Call, p api.HandoffIDParams) (api.HandoffResult, error) {
+func Resume(c *page.Call, p api.HandoffIDParams) (api.HandoffResult, error) {
 	tab, picks, err := find(c, p.ID)
 	if err != nil {
 		return api.HandoffResult{}, err
@@ -73,17 +67,17 @@ func Resume(c *session.Call, p api.HandoffIDParams) (api.HandoffResult, error) {
 }
 
 // Cancel withdraws a handoff.
-func Cancel(c *session.Call, p api.HandoffIDParams) (api.Done, error) {
+func Cancel(c *page.Call, p api.HandoffIDParams) (api.Done, error) {
 	tab, _, err := find(c, p.ID)
 	if err == nil {
-		err = tab.Browser.Request(c, tab.Owner, "handoff.end", bridge.Params{"id": p.ID}, nil)
+		err = tab.Browser.Request(c, "handoff.end", page.Params{"id": p.ID}, nil)
 	}
 	return api.Done{Message: "withdrew handoff " + p.ID}, err
 }
 
-func find(c *session.Call, id string) (tab *session.Tab, picks bool, err error) {
+func find(c *page.Call, id string) (tab *page.Tab, picks bool, err error) {
 	for _, tab := range c.Session.Tabs() {
-		latest := session.State[handoff](tab)
+		latest := page.State[handoff](tab)
 		latest.mu.Lock()
 		found, picks := id != "" && latest.id == id, latest.picks
 		latest.mu.Unlock()
@@ -99,23 +93,22 @@ func errNoHandoff() error {
 }
 
 // awaitAnswer outlasts a restart of the extension's worker, but not of the browser.
-func awaitAnswer(c *session.Call, id string) (answer bridge.Handoff, known bool, err error) {
-	hub := c.Session.Hub()
+func awaitAnswer(c *page.Call, id string) (answer page.Handoff, known bool, err error) {
 	for {
-		err = hub.Await(c, func() bool {
-			answer, known = c.Browser.Access().Handoff(id)
-			return answer.State != bridge.HandoffPending || !c.Browser.Connected()
+		err = c.Browser.Await(c, func() bool {
+			answer, known = c.Browser.Handoff(id)
+			return answer.State != page.HandoffPending || !c.Browser.Connected()
 		})
-		if err != nil || answer.State != bridge.HandoffPending {
+		if err != nil || answer.State != page.HandoffPending {
 			return answer, known, err
 		}
-		if back, _ := hub.Browser(c, c.Browser.Name); back != c.Browser {
+		if !c.Browser.ComesBack(c) {
 			return answer, known, fault.New(fault.NoBrowser, "the browser disconnected before the person answered")
 		}
 	}
 }
 
-func await(c *session.Call, id string, picks bool) (api.HandoffResult, error) {
+func await(c *page.Call, id string, picks bool) (api.HandoffResult, error) {
 	answer, known, err := awaitAnswer(c, id)
 	result := api.HandoffResult{ID: id, State: answer.State, Tab: c.Tab.ID, URL: c.ShownURL(c.Tab.URL()), Answer: answer.Text}
 	switch {
@@ -127,7 +120,7 @@ func await(c *session.Call, id string, picks bool) (api.HandoffResult, error) {
 		return result, fault.New(fault.TabNotFound, "the tab closed before the person answered")
 	case !known:
 		return result, errNoHandoff()
-	case answer.State == bridge.HandoffDeclined:
+	case answer.State == page.HandoffDeclined:
 		return result, fault.New(fault.AccessDenied, "the person declined").WithHint("Do not go on with that step.")
 	case picks:
 		reading, cancel := context.WithTimeout(context.WithoutCancel(c), readTimeout)
@@ -144,7 +137,7 @@ type pick struct {
 }
 
 // picked describes the elements that the person picked in the frames that policy permits.
-func picked(c *session.Call, id string) ([]string, error) {
+func picked(c *page.Call, id string) ([]string, error) {
 	if err := c.Tab.Attach(c); err != nil {
 		return nil, err
 	}

@@ -10,16 +10,15 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/page"
 )
 
 // NewEntry describes a request whose secrets are already dealt with. body is nil to leave it out.
-func NewEntry(request activity.Request, body []byte) Entry {
-	message := func(headers bridge.Headers, bodySize int) Message {
+func NewEntry(request page.LoggedRequest, body []byte) Entry {
+	message := func(headers page.Headers, bodySize int) Message {
 		return Message{
-			HTTPVersion: versionOf(request.Protocol), Cookies: []struct{}{}, Headers: append(bridge.Headers{}, headers...),
+			HTTPVersion: versionOf(request.Protocol), Cookies: []struct{}{}, Headers: append(page.Headers{}, headers...),
 			HeadersSize: -1, BodySize: float64(bodySize),
 		}
 	}
@@ -76,19 +75,19 @@ func strictURL(address string) string {
 	return strict.String()
 }
 
-func queryOf(address string) bridge.Headers {
-	entries := bridge.Headers{}
+func queryOf(address string) page.Headers {
+	entries := page.Headers{}
 	address, _, _ = strings.Cut(address, "#")
 	_, query, _ := strings.Cut(address, "?")
 	for entry := range strings.SplitSeq(query, "&") {
 		if name, value, _ := strings.Cut(entry, "="); entry != "" {
-			entries = append(entries, bridge.Header{Name: api.QueryUnescape(name), Value: api.QueryUnescape(value)})
+			entries = append(entries, page.Header{Name: api.QueryUnescape(name), Value: api.QueryUnescape(value)})
 		}
 	}
 	return entries
 }
 
-func timingsOf(request activity.Request) Timings {
+func timingsOf(request page.LoggedRequest) Timings {
 	total := float64(request.Duration) / float64(time.Millisecond)
 	t := request.Timing
 	if t == nil {

@@ -1,7 +1,7 @@
 // Package har writes HTTP Archives, version 1.2, and replays them.
 package har
 
-import "tabwire/bridge"
+import "tabwire/broker/internal/page"
 
 // Version is the one that is written. Every 1.x can be read.
 const Version = "1.2"
@@ -39,10 +39,10 @@ type Entry struct {
 type Message struct {
 	HTTPVersion string `json:"httpVersion"`
 	// Cookies stays empty: the headers have them, or hide them.
-	Cookies     []struct{}     `json:"cookies"`
-	Headers     bridge.Headers `json:"headers"`
-	HeadersSize float64        `json:"headersSize"`
-	BodySize    float64        `json:"bodySize"`
+	Cookies     []struct{}   `json:"cookies"`
+	Headers     page.Headers `json:"headers"`
+	HeadersSize float64      `json:"headersSize"`
+	BodySize    float64      `json:"bodySize"`
 }
 
 // Request is an Entry's request.
@@ -50,8 +50,8 @@ type Request struct {
 	Method string `json:"method"`
 	URL    string `json:"url"`
 	Message
-	QueryString bridge.Headers `json:"queryString"`
-	PostData    *PostData      `json:"postData,omitempty"`
+	QueryString page.Headers `json:"queryString"`
+	PostData    *PostData    `json:"postData,omitempty"`
 }
 
 // PostData is a request's body.

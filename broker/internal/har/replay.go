@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
 )
 
@@ -23,10 +23,10 @@ const MaxBytes = 64 << 20
 // Answer is a recorded response. With Status 0 the request failed.
 type Answer struct {
 	Status  int
-	Headers bridge.Headers
+	Headers page.Headers
 	Body    []byte
 
-	query    bridge.Headers
+	query    page.Headers
 	postData []byte
 	uses     int
 }
@@ -158,7 +158,7 @@ func (r *Replay) add(entry Entry, attached func(string) ([]byte, error)) (err er
 	}
 	// The body is stored decoded, and a recorded cookie must not replace the person's.
 	unfit := []string{"content-encoding", "content-length", "transfer-encoding", "set-cookie", "clear-site-data"}
-	answer.Headers = slices.DeleteFunc(response.Headers, func(header bridge.Header) bool {
+	answer.Headers = slices.DeleteFunc(response.Headers, func(header page.Header) bool {
 		return slices.Contains(unfit, strings.ToLower(header.Name)) || strings.HasPrefix(header.Name, ":") || strings.ContainsAny(header.Value, "\r\n")
 	})
 	key := keyOf(request.Method, request.URL)
@@ -203,7 +203,7 @@ func (r *Replay) Find(method, address string, postData []byte) *Answer {
 	return nil
 }
 
-func sameParameter(recorded, asked bridge.Header) bool {
+func sameParameter(recorded, asked page.Header) bool {
 	return recorded == asked || recorded.Name == redact.Mask || (recorded.Name == asked.Name && strings.Contains(recorded.Value, redact.Mask))
 }
 

@@ -5,29 +5,12 @@ import (
 	"encoding/json"
 	"strings"
 
-	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
-// Open checks the tab's site, and makes sure that its record goes on. The record of a page that is
-// blocked or has crashed is still worth reading, so those are no obstacle.
-func Open(c *session.Call) error {
-	if err := c.Permit(c.Tab.URL()); err != nil {
-		return err
-	}
-	if c.Tab.Attached() {
-		return nil
-	}
-	if err := c.Tab.Attach(c); err != nil && !fault.Is(err, fault.DialogOpen, fault.TabCrashed, fault.TabUnresponsive) {
-		return err
-	}
-	return c.Permit(c.Tab.URL())
-}
-
 // Read returns the entries of a ring that the window asks for and keep accepts.
-func Read[T any](ring *activity.Ring[T], window api.LogWindow, keep func(T) bool) ([]T, api.LogPosition) {
+func Read[T any](ring page.Ring[T], window api.LogWindow, keep func(T) bool) ([]T, api.LogPosition) {
 	read := ring.Since(window.Since)
 	if window.Clear {
 		ring.ClearThrough(read.Cursor)
@@ -50,7 +33,7 @@ func Newest[T any](entries []T, window api.LogWindow, position *api.LogPosition)
 }
 
 // Deliver returns the entries for the result, or none after it wrote them to the window's file.
-func Deliver[T any](c *session.Call, entries []T, window api.LogWindow, position *api.LogPosition) ([]T, error) {
+func Deliver[T any](c *page.Call, entries []T, window api.LogWindow, position *api.LogPosition) ([]T, error) {
 	entries = append([]T{}, entries...)
 	if window.File == "" {
 		return entries, nil

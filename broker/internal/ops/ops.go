@@ -29,11 +29,11 @@ import (
 	"tabwire/broker/internal/ops/userscript"
 	"tabwire/broker/internal/ops/video"
 	"tabwire/broker/internal/ops/wait"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // Handlers is every handler that needs nothing but its call.
-func Handlers() []session.Handler {
+func Handlers() []page.Handler {
 	return slices.Concat(
 		access.Handlers(),
 		snapshot.Handlers(),

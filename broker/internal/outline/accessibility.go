@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // mask is extension/page/secrets.js's MASK.
@@ -51,20 +49,20 @@ type axTree struct {
 	lines  []string
 }
 
-func accessibilityTree(c *session.Call, scope Scope, p api.SnapshotParams) (api.Outline, error) {
+func accessibilityTree(c *page.Call, scope Scope, p api.SnapshotParams) (api.Outline, error) {
 	tree, err := readTree(c, scope, p.Depth)
 	if err != nil {
 		return api.Outline{}, err
 	}
-	result := api.Outline{URL: scope.Frame.Frame.URL(), Title: tree.title}
+	result := api.Outline{URL: scope.Frame.Slot.URL(), Title: tree.title}
 	file := api.FileInfo{Name: "accessibility.txt", MIME: "text/plain"}
 	result.Outline, result.File, err = Spill(c, strings.Join(tree.lines, "\n"), outlineTokens(p.Budget), file)
 	return result, err
 }
 
-func readTree(c *session.Call, scope Scope, maxDepth int) (*axTree, error) {
+func readTree(c *page.Call, scope Scope, maxDepth int) (*axTree, error) {
 	var reply struct{ Nodes []*axNode }
-	if err := scope.Frame.Target.Send(c, "Accessibility.getFullAXTree", bridge.Params{"frameId": scope.Frame.Frame.ID}, &reply); err != nil {
+	if err := scope.Frame.Target.Send(c, "Accessibility.getFullAXTree", page.Params{"frameId": scope.Frame.Slot.ID()}, &reply); err != nil {
 		return nil, err
 	}
 	// That command names a frame and not a document. This one fails if the document is another by now.
@@ -120,7 +118,7 @@ func rootIn(nodes []*axNode, scope Scope) (*axNode, error) {
 	return nodes[at], nil
 }
 
-func (t *axTree) write(c *session.Call, node *axNode, depth, maxDepth int) error {
+func (t *axTree) write(c *page.Call, node *axNode, depth, maxDepth int) error {
 	if node == nil || node.Role.String() == "InlineTextBox" || (maxDepth > 0 && depth >= maxDepth) {
 		return nil
 	}
@@ -142,14 +140,14 @@ func (t *axTree) write(c *session.Call, node *axNode, depth, maxDepth int) error
 	return nil
 }
 
-func (t *axTree) writeFrame(c *session.Call, iframe *axNode, depth, levelsLeft int) error {
+func (t *axTree) writeFrame(c *page.Call, iframe *axNode, depth, levelsLeft int) error {
 	var described struct{ Node page.Node }
-	err := t.frame.Target.Send(c, "DOM.describeNode", bridge.Params{"backendNodeId": iframe.BackendDOMNodeID}, &described)
+	err := t.frame.Target.Send(c, "DOM.describeNode", page.Params{"backendNodeId": iframe.BackendDOMNodeID}, &described)
 	if err := unlessRefused(err); err != nil {
 		return err
 	}
 	var lines []string
-	obstacle, err := visitFrame(c, described.Node.FrameID, func(c *session.Call, child *page.Frame) error {
+	obstacle, err := visitFrame(c, described.Node.FrameID, func(c *page.Call, child *page.Frame) error {
 		inner, err := readTree(c, Scope{Frame: child}, levelsLeft)
 		if err == nil {
 			lines = inner.lines

@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -21,7 +19,7 @@ const (
 
 // view is what a snapshot was asked to show. Only outlines of the same view can be compared.
 type view struct {
-	document                     *bridge.Document
+	document                     string
 	scope, offset, depth, budget int
 	controls                     bool
 }
@@ -30,6 +28,7 @@ type view struct {
 type Baseline struct {
 	view    view
 	outline outline
+	frame   *page.Frame
 }
 
 // remembered is a session's last snapshots of a tab, the newest last. It is used during the tab's turn.
@@ -49,7 +48,7 @@ func (r *remembered) keep(newest Baseline) {
 }
 
 // Snapshot outlines a page or a part of it, or says what changed since the last such outline.
-func Snapshot(c *session.Call, p api.SnapshotParams) (api.Outline, error) {
+func Snapshot(c *page.Call, p api.SnapshotParams) (api.Outline, error) {
 	if p.Accessibility && (p.Diff || p.Controls || p.Offset != nil) {
 		return api.Outline{}, fault.New(fault.InvalidParams, "snapshot: accessibility does not go with diff, controls or offset").
 			WithHint("Leave one of them out.")
@@ -63,7 +62,7 @@ func Snapshot(c *session.Call, p api.SnapshotParams) (api.Outline, error) {
 	}
 	wanted := options{Budget: outlineTokens(p.Budget), Scope: scope.Number, Offset: p.Offset, Controls: p.Controls, Depth: p.Depth}
 	asked := viewOf(scope.Frame, wanted)
-	memory := session.State[remembered](c.Tab)
+	memory := page.State[remembered](c.Tab)
 	last, known := memory.find(asked)
 	compare := p.Diff && known
 	if compare {
@@ -73,8 +72,8 @@ func Snapshot(c *session.Call, p api.SnapshotParams) (api.Outline, error) {
 	if err != nil {
 		return api.Outline{}, err
 	}
-	memory.keep(Baseline{asked, now})
-	result := api.Outline{URL: scope.Frame.Frame.URL(), Title: now.Title, Outline: now.text(), Folded: now.Folded}
+	memory.keep(Baseline{view: asked, outline: now})
+	result := api.Outline{URL: scope.Frame.Slot.URL(), Title: now.Title, Outline: now.text(), Folded: now.Folded}
 	if compare {
 		if changes := changesText(last.outline, now); len(changes) <= len(result.Outline) || Within(changes, wanted.Budget) == changes {
 			result.Outline, result.Diff = changes, true
@@ -88,7 +87,7 @@ func viewOf(frame *page.Frame, wanted options) view {
 	if wanted.Offset != nil {
 		offset = *wanted.Offset
 	}
-	return view{frame.Document, wanted.Scope, offset, wanted.Depth, wanted.Budget, wanted.Controls}
+	return view{frame.Key, wanted.Scope, offset, wanted.Depth, wanted.Budget, wanted.Controls}
 }
 
 func changesText(before, after outline) string {
@@ -96,7 +95,7 @@ func changesText(before, after outline) string {
 }
 
 // Controls outlines a tab's controls, briefly, for the result of a navigation.
-func Controls(c *session.Call, tab *session.Tab) (string, error) {
+func Controls(c *page.Call, tab *page.Tab) (string, error) {
 	if tab != c.Tab {
 		c = c.On(tab)
 	}
@@ -105,21 +104,21 @@ func Controls(c *session.Call, tab *session.Tab) (string, error) {
 }
 
 // Page outlines the whole of the call's tab, and remembers nothing.
-func Page(c *session.Call, budget api.Budget) (string, error) {
+func Page(c *page.Call, budget api.Budget) (string, error) {
 	shown, err := outlinePage(c, options{Budget: outlineTokens(budget)})
 	return shown.outline.text(), err
 }
 
 // TakeBaseline outlines the call's tab before an action. Its budget is deep, so that little hides in folds.
-func TakeBaseline(c *session.Call) (Baseline, error) {
+func TakeBaseline(c *page.Call) (Baseline, error) {
 	return outlinePage(c, options{Budget: outlineTokens(api.BudgetDeep)})
 }
 
 // Diff says what changed since the baseline. For a new document, or changes over the normal budget,
 // it gives the page's outline instead.
-func (b Baseline) Diff(c *session.Call) (string, error) {
+func (b Baseline) Diff(c *page.Call) (string, error) {
 	budget := outlineTokens(api.BudgetNormal)
-	if b.view.document != nil && b.view.document.Current() {
+	if b.frame != nil && b.frame.Current() {
 		now, err := outlinePage(c, options{Budget: b.view.budget, Level: b.outline.Level})
 		if err != nil {
 			return "", err
@@ -132,11 +131,11 @@ func (b Baseline) Diff(c *session.Call) (string, error) {
 	return now.outline.text(), err
 }
 
-func outlinePage(c *session.Call, wanted options) (Baseline, error) {
+func outlinePage(c *page.Call, wanted options) (Baseline, error) {
 	main, err := page.Main(c)
 	if err != nil {
 		return Baseline{}, err
 	}
 	shown, err := outlineOf(c, main, wanted)
-	return Baseline{viewOf(main, wanted), shown}, err
+	return Baseline{viewOf(main, wanted), shown, main}, err
 }

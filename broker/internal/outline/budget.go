@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // What a character costs, in twelfths of a token. These slightly overestimate common tokenizers.
@@ -66,7 +66,7 @@ func Within(text string, tokens int) string {
 
 // Spill returns text as it is if it fits. Otherwise, or if file.Path asks for it, the whole goes into
 // a file on the agent's machine; the start is returned too unless the file was asked for.
-func Spill(c *session.Call, text string, tokens int, file api.FileInfo) (start, path string, err error) {
+func Spill(c *page.Call, text string, tokens int, file api.FileInfo) (start, path string, err error) {
 	if file.Path == "" {
 		if start = Within(text, tokens); len(start) == len(text) {
 			return text, "", nil

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"tabwire/bridge"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -21,34 +19,35 @@ const (
 // listening is, for each frame of a tab, what its library has been told about click listeners.
 type listening struct {
 	mu     sync.Mutex
-	frames map[*bridge.Document]*told
+	frames map[string]*told
 }
 
 // told is used by one call at a time, the one that holds the tab's turn.
 type told struct {
+	current        func() bool
 	documentObject string
 	nodes          map[int]bool
 }
 
-func (l *listening) of(document *bridge.Document) *told {
+func (l *listening) of(frame *page.Frame) *told {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.frames[document] == nil {
-		current := map[*bridge.Document]*told{document: {nodes: map[int]bool{}}}
-		for other, known := range l.frames {
-			if other.Current() {
-				current[other] = known
+	if l.frames[frame.Key] == nil {
+		current := map[string]*told{frame.Key: {current: frame.Current, nodes: map[int]bool{}}}
+		for key, known := range l.frames {
+			if known.current() {
+				current[key] = known
 			}
 		}
 		l.frames = current
 	}
-	return l.frames[document]
+	return l.frames[frame.Key]
 }
 
 // outlineWithListeners outlines one frame, once its library knows which elements listen for clicks.
 // Only Chrome can say that.
-func outlineWithListeners(c *session.Call, frame *page.Frame, wanted options) (own outline, err error) {
-	known := session.State[listening](c.Tab).of(frame.Document)
+func outlineWithListeners(c *page.Call, frame *page.Frame, wanted options) (own outline, err error) {
+	known := page.State[listening](c.Tab).of(frame)
 	isFirst := known.documentObject == ""
 	if isFirst {
 		if known.documentObject, err = pageDocument(c, frame); err != nil {
@@ -56,9 +55,9 @@ func outlineWithListeners(c *session.Call, frame *page.Frame, wanted options) (o
 		}
 	}
 	// `pierce` would add shadow roots, but with it Chrome mixes up the worlds' views of a node, and can crash the tab.
-	asked := frame.Target.Start("DOMDebugger.getEventListeners", bridge.Params{"objectId": known.documentObject, "depth": -1})
+	asked := frame.Target.Start("DOMDebugger.getEventListeners", page.Params{"objectId": known.documentObject, "depth": -1})
 	// After the first time there is seldom a new one, so the outline need not wait for the answer.
-	var early bridge.PendingCall
+	var early page.PendingCall
 	if !isFirst {
 		early = frame.Start("outline.js", "outline", wanted)
 	}
@@ -83,19 +82,19 @@ func outlineWithListeners(c *session.Call, frame *page.Frame, wanted options) (o
 }
 
 // pageDocument returns a handle on the document in the page's own world, whose listeners are the ones that matter.
-func pageDocument(c *session.Call, frame *page.Frame) (objectID string, err error) {
-	world, err := frame.Frame.MainWorld(c)
+func pageDocument(c *page.Call, frame *page.Frame) (objectID string, err error) {
+	world, err := frame.MainWorld()
 	if err != nil {
 		return "", err
 	}
-	var evaluation bridge.Evaluation
-	params := bridge.Params{"expression": "document", "uniqueContextId": world.UniqueID, "silent": true, "disableBreaks": true}
+	var evaluation page.Evaluation
+	params := page.Params{"expression": "document", "uniqueContextId": world.UniqueID, "silent": true, "disableBreaks": true}
 	err = frame.Target.Send(c, "Runtime.evaluate", params, &evaluation)
 	return evaluation.Result.ObjectID, unlessRefused(err)
 }
 
 // newListeners returns the listening nodes that the library has not been told of.
-func newListeners(c *session.Call, known *told, asked *bridge.Pending) (fresh []int, err error) {
+func newListeners(c *page.Call, known *told, asked *page.Pending) (fresh []int, err error) {
 	var reply struct {
 		Listeners []struct {
 			Type          string
@@ -118,14 +117,14 @@ func newListeners(c *session.Call, known *told, asked *bridge.Pending) (fresh []
 	return fresh, nil
 }
 
-func tellLibrary(c *session.Call, frame *page.Frame, nodes []int) (err error) {
-	var resolving []*bridge.Pending
+func tellLibrary(c *page.Call, frame *page.Frame, nodes []int) (err error) {
+	var resolving []*page.Pending
 	for _, node := range nodes {
-		resolving = append(resolving, frame.Target.Start("DOM.resolveNode", bridge.Params{"backendNodeId": node, "executionContextId": frame.World.ID}))
+		resolving = append(resolving, frame.Target.Start("DOM.resolveNode", page.Params{"backendNodeId": node, "executionContextId": frame.World.ID}))
 	}
-	var notes []bridge.PendingCall
+	var notes []page.PendingCall
 	for _, pending := range resolving {
-		var resolved struct{ Object bridge.RemoteObject }
+		var resolved struct{ Object page.RemoteObject }
 		err = cmp.Or(err, unlessRefused(pending.Wait(c, &resolved)))
 		if object := resolved.Object.ObjectID; object != "" {
 			notes = append(notes, frame.StartOn(object, "outline/listeners.js", "noteListener"))
@@ -142,7 +141,7 @@ func tellLibrary(c *session.Call, frame *page.Frame, nodes []int) (err error) {
 
 // unlessRefused drops Chrome's refusal of a node or document that has just gone: the outline will not miss it.
 func unlessRefused(err error) error {
-	if _, refused := errors.AsType[*bridge.ChromeError](err); refused {
+	if _, refused := errors.AsType[*page.ChromeError](err); refused {
 		return nil
 	}
 	return err

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -37,7 +36,7 @@ type outline struct {
 func (o outline) text() string { return strings.Join(o.Lines, "\n") }
 
 // outlineOf outlines a frame, with the frames in it in place.
-func outlineOf(c *session.Call, frame *page.Frame, wanted options) (outline, error) {
+func outlineOf(c *page.Call, frame *page.Frame, wanted options) (outline, error) {
 	own, err := outlineWithListeners(c, frame, wanted)
 	if err != nil || len(own.Frames) == 0 {
 		return own, err
@@ -66,14 +65,14 @@ type framed struct {
 }
 
 // outlineFrames returns the frames by their iframes' numbers. Of too many to show, it takes the first.
-func outlineFrames(c *session.Call, frame *page.Frame, own outline, wanted options) (map[int]framed, error) {
+func outlineFrames(c *page.Call, frame *page.Frame, own outline, wanted options) (map[int]framed, error) {
 	budget := max(wanted.Budget-own.Tokens, wanted.Budget*framesPercent/100)
 	numbers := make([]int, min(len(own.Frames), budget/leastFrameTokens))
 	for i := range numbers {
 		numbers[i] = own.Frames[i].Number
 	}
 	outlines := make([]outline, len(numbers))
-	obstacles, err := VisitChildren(c, frame, numbers, func(c *session.Call, i int, child *page.Frame) (err error) {
+	obstacles, err := VisitChildren(c, frame, numbers, func(c *page.Call, i int, child *page.Frame) (err error) {
 		inner := options{Budget: budget / len(numbers), Controls: wanted.Controls}
 		if wanted.Depth > 0 {
 			inner.Depth = wanted.Depth - 1 - indentOf(own.Lines[own.Frames[i].Line])/len(indent)

@@ -9,7 +9,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/fanout"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -28,7 +27,7 @@ type Scope struct {
 
 // ScopeOf resolves a target: none stands for the page, and an iframe for its document. It waits for
 // the element only if the caller gave a timeout.
-func ScopeOf(c *session.Call, target api.OptionalTarget) (scope Scope, err error) {
+func ScopeOf(c *page.Call, target api.OptionalTarget) (scope Scope, err error) {
 	if target.Target == "" {
 		scope.Frame, err = page.Main(c)
 		return scope, err
@@ -50,7 +49,7 @@ func ScopeOf(c *session.Call, target api.OptionalTarget) (scope Scope, err error
 }
 
 // TryOrWait makes one attempt, or with wait retries as page.Retry does.
-func TryOrWait(c *session.Call, wait bool, attempt func() error) error {
+func TryOrWait(c *page.Call, wait bool, attempt func() error) error {
 	if wait {
 		return page.Retry(c, attempt)
 	}
@@ -59,7 +58,7 @@ func TryOrWait(c *session.Call, wait bool, attempt func() error) error {
 
 // VisitChildren calls visit, several at once, with the frame of each iframe element. It returns for
 // each a word that says why it could not be read, or "".
-func VisitChildren(c *session.Call, parent *page.Frame, iframes []int, visit func(c *session.Call, index int, child *page.Frame) error) ([]string, error) {
+func VisitChildren(c *page.Call, parent *page.Frame, iframes []int, visit func(c *page.Call, index int, child *page.Frame) error) ([]string, error) {
 	obstacles, errs := make([]string, len(iframes)), make([]error, len(iframes))
 	fanout.Do(len(iframes), maxParallelChildren, func(_, i int) {
 		node, err := parent.Element(iframes[i]).Node()
@@ -67,7 +66,7 @@ func VisitChildren(c *session.Call, parent *page.Frame, iframes []int, visit fun
 			obstacles[i], errs[i] = obstacleOf(c, err)
 			return
 		}
-		obstacles[i], errs[i] = visitFrame(c, node.FrameID, func(c *session.Call, child *page.Frame) error { return visit(c, i, child) })
+		obstacles[i], errs[i] = visitFrame(c, node.FrameID, func(c *page.Call, child *page.Frame) error { return visit(c, i, child) })
 	})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
@@ -75,9 +74,9 @@ func VisitChildren(c *session.Call, parent *page.Frame, iframes []int, visit fun
 	return obstacles, nil
 }
 
-func visitFrame(c *session.Call, id string, visit func(*session.Call, *page.Frame) error) (obstacle string, err error) {
+func visitFrame(c *page.Call, id string, visit func(*page.Call, *page.Frame) error) (obstacle string, err error) {
 	frame := c.Tab.Frame(id)
-	if frame == nil || (frame.Failed() && c.Permit(frame.Site()) == nil) {
+	if frame.Gone() || (frame.Failed() && frame.Permit() == nil) {
 		return "unloaded", nil
 	}
 	ctx, cancel := withFrameWait(c)
@@ -93,7 +92,7 @@ func visitFrame(c *session.Call, id string, visit func(*session.Call, *page.Fram
 }
 
 // EachFrame is page.Each that goes on without a frame that hangs, and says so. A frame is good only during its visit.
-func EachFrame(c *session.Call, visit func(order int, frame *page.Frame) error) error {
+func EachFrame(c *page.Call, visit func(order int, frame *page.Frame) error) error {
 	ctx, cancel := withFrameWait(c)
 	defer cancel()
 	err := page.Each(c.With(ctx), visit)
@@ -105,8 +104,8 @@ func EachFrame(c *session.Call, visit func(order int, frame *page.Frame) error) 
 }
 
 // Gather visits first, and with everywhere the frames of EachFrame too. The results are in the order of the frames.
-func Gather[T any](c *session.Call, first *page.Frame, everywhere bool, visit func(*page.Frame) (T, error)) ([]T, error) {
-	return page.GatherOver(c, func(c *session.Call, each func(int, *page.Frame) error) error {
+func Gather[T any](c *page.Call, first *page.Frame, everywhere bool, visit func(*page.Frame) (T, error)) ([]T, error) {
+	return page.GatherOver(c, func(c *page.Call, each func(int, *page.Frame) error) error {
 		if err := each(0, first); err != nil || !everywhere {
 			return err
 		}
@@ -114,7 +113,7 @@ func Gather[T any](c *session.Call, first *page.Frame, everywhere bool, visit fu
 	}, visit)
 }
 
-func withFrameWait(c *session.Call) (context.Context, context.CancelFunc) {
+func withFrameWait(c *page.Call) (context.Context, context.CancelFunc) {
 	// A frame's own frames must run out of time before it does.
 	wait := frameWait
 	if deadline, ok := c.Deadline(); ok {
@@ -124,7 +123,7 @@ func withFrameWait(c *session.Call) (context.Context, context.CancelFunc) {
 }
 
 // obstacleOf tells a failure that is one frame's own from one that ends the call.
-func obstacleOf(c *session.Call, err error) (string, error) {
+func obstacleOf(c *page.Call, err error) (string, error) {
 	switch {
 	case err == nil || c.Err() != nil:
 		return "", err

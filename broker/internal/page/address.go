@@ -6,24 +6,23 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
 )
 
 // Address finds a document again in a later call, also after the debugger has let go of the tab.
 type Address struct{ frameID, key string }
 
 // Address is the address of the frame's present document.
-func (f *Frame) Address() Address { return Address{f.Frame.ID, f.Key} }
+func (f *Frame) Address() Address { return Address{f.Slot.ID(), f.Key} }
 
 // Open fails with bridge.ErrDocumentGone inside if the frame has left the document.
-func (a Address) Open(c *session.Call) (*Frame, error) {
-	if holder := c.Tab.Frame(a.frameID); holder != nil {
+func (a Address) Open(c *Call) (*Frame, error) {
+	if holder := c.Tab.Frame(a.frameID); !holder.Gone() {
 		frame, err := Open(c, holder)
 		if err != nil || frame.Key == a.key {
 			return frame, err
 		}
 	}
-	return nil, fault.New(fault.StaleRef, "%w", bridge.ErrDocumentGone)
+	return nil, errDocumentGone()
 }
 
 // Defer has a library function take a change back when the session or its tab ends, or else as soon as
@@ -45,7 +44,7 @@ func (f *Frame) Defer(module, function string, args ...any) (forget func()) {
 	return c.Tab.Defer(func(ctx context.Context) {
 		// Of any other failure, nobody is left to tell.
 		if !c.Tab.Closed() && fault.Is(undo(ctx), fault.Paused) {
-			go afterPause(c.Tab.Tab, undo)
+			go afterPause(c.Tab.raw.Tab, undo)
 		}
 	})
 }

@@ -14,7 +14,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
 )
 
 const maskedValue = "********"
@@ -23,7 +22,7 @@ const maskedValue = "********"
 type secret struct{ Attribute, Value string }
 
 // Archive saves the page as MHTML, without forbidden frames and with secrets masked.
-func Archive(c *session.Call, p api.MHTMLParams) (result api.SavedFile, err error) {
+func Archive(c *Call, p api.MHTMLParams) (result api.SavedFile, err error) {
 	arrivals := watchArrivals(c)
 	defer arrivals.stop()
 	type seen struct {
@@ -38,9 +37,9 @@ func Archive(c *session.Call, p api.MHTMLParams) (result api.SavedFile, err erro
 	if err != nil {
 		return result, err
 	}
-	forbidden := ForbiddenFrames(c)
+	forbidden := c.Tab.ForbiddenFrames()
 	var snapshot struct{ Data string }
-	if err := frames[0].frame.Target.Send(c, "Page.captureSnapshot", bridge.Params{"format": "mhtml"}, &snapshot); err != nil {
+	if err := frames[0].frame.document.Target.Send(c, "Page.captureSnapshot", bridge.Params{"format": "mhtml"}, &snapshot); err != nil {
 		return result, err
 	}
 	if err := arrivals.check(c, forbidden); err != nil {
@@ -48,7 +47,7 @@ func Archive(c *session.Call, p api.MHTMLParams) (result api.SavedFile, err erro
 	}
 	secretsByFrame := map[string][]secret{}
 	for _, each := range frames {
-		secretsByFrame[each.frame.Frame.ID] = each.secrets
+		secretsByFrame[each.frame.Slot.ID()] = each.secrets
 	}
 	content, err := censor(snapshot.Data, secretsByFrame, func(url string) bool { return !strings.HasPrefix(url, "http") || c.Permit(url) == nil })
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -16,11 +15,11 @@ const (
 )
 
 // Aside returns the call aimed at a new blank tab, which done closes.
-func Aside(c *session.Call) (aside *session.Call, done func(), err error) {
+func Aside(c *Call) (aside *Call, done func(), err error) {
 	if err := c.Err(); err != nil {
 		return nil, nil, err
 	}
-	tab, err := c.Session.OpenAside(c, c.Browser)
+	tab, err := c.Session.tabOrError(c.Session.raw.OpenAside(c, c.Browser.raw))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -33,8 +32,8 @@ func Aside(c *session.Call) (aside *session.Call, done func(), err error) {
 }
 
 // Visit loads a URL in the call's tab, and gives the page a moment to fetch its content.
-func Visit(c *session.Call, address string) error {
-	arrived, err := session.Run(c, api.Navigate, api.NavigateParams{URL: address, Arrival: api.Arrival{Brief: true}})
+func Visit(c *Call, address string) error {
+	arrived, err := Run(c, api.Navigate, api.NavigateParams{URL: address, Arrival: api.Arrival{Brief: true}})
 	switch {
 	case err != nil:
 		return err

@@ -8,35 +8,20 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/bridge"
-	"tabwire/broker/internal/session"
 )
-
-// ForbiddenFrames lists the outermost frames that the caller may not see.
-func ForbiddenFrames(c *session.Call) []*bridge.Frame {
-	var outermost []*bridge.Frame
-	closed := map[*bridge.Frame]bool{}
-	for _, frame := range c.Tab.Frames() {
-		if closed[frame.Parent()] {
-			closed[frame] = true
-		} else if c.Permit(frame.Site()) != nil {
-			closed[frame], outermost = true, append(outermost, frame)
-		}
-	}
-	return outermost
-}
 
 // blanking has a channel for each tab whose frames a capture has blanked, which closes when that ends.
 var blanking sync.Map
 
 // takeBlanking makes captures take turns, since one's end would uncover the frames in another's picture.
 // The tab's own turn is not enough: a CDP client's commands do not wait for it, or for each other.
-func takeBlanking(c *session.Call) (done func(), err error) {
+func takeBlanking(c *Call) (done func(), err error) {
 	mine := make(chan struct{})
 	for {
-		other, taken := blanking.LoadOrStore(c.Tab.Tab, mine)
+		other, taken := blanking.LoadOrStore(c.Tab.raw.Tab, mine)
 		if !taken {
 			return func() {
-				blanking.Delete(c.Tab.Tab)
+				blanking.Delete(c.Tab.raw.Tab)
 				close(mine)
 			}, nil
 		}
@@ -50,17 +35,17 @@ func takeBlanking(c *session.Call) (done func(), err error) {
 
 // WithoutForbidden runs a capture while the frames of forbidden sites are blank, and counts them.
 // It fails if any forbidden content could have been drawn meanwhile.
-func WithoutForbidden(c *session.Call, capture func() error) (masked int, err error) {
+func WithoutForbidden(c *Call, capture func() error) (masked int, err error) {
 	arrivals := watchArrivals(c)
 	defer arrivals.stop()
-	forbidden := ForbiddenFrames(c)
+	forbidden := c.Tab.ForbiddenFrames()
 	if len(forbidden) > 0 {
 		done, err := takeBlanking(c)
 		if err != nil {
 			return 0, err
 		}
 		defer done()
-		forbidden = ForbiddenFrames(c)
+		forbidden = c.Tab.ForbiddenFrames()
 	}
 	var parents []*Frame
 	defer func() {
@@ -71,14 +56,14 @@ func WithoutForbidden(c *session.Call, capture func() error) (masked int, err er
 		}
 	}()
 	for _, frame := range forbidden {
-		if frame.Parent() == nil {
+		if frame.Parent().Gone() {
 			return 0, fault.New(fault.URLForbidden, "the tab went to a forbidden site")
 		}
 		owner, err := OwnerOf(c, frame)
 		if err != nil {
 			return 0, err
 		}
-		if !slices.ContainsFunc(parents, func(known *Frame) bool { return known.Document == owner.Frame.Document }) {
+		if !slices.ContainsFunc(parents, func(known *Frame) bool { return known.document == owner.Frame.document }) {
 			parents = append(parents, owner.Frame)
 		}
 		if err := owner.Call("picture/blank.js", "blank", nil); err != nil {
@@ -112,13 +97,13 @@ type arrival struct {
 	site  string
 }
 
-func watchArrivals(c *session.Call) *arrivals {
+func watchArrivals(c *Call) *arrivals {
 	seen := &arrivals{sites: map[arrival]bool{}}
-	seen.stop = c.Tab.Listen(func(event bridge.Event) {
+	seen.stop = c.Tab.raw.Listen(func(event bridge.Event) {
 		if event.Method == "Page.frameNavigated" || event.Method == "Target.attachedToTarget" {
 			seen.mu.Lock()
 			defer seen.mu.Unlock()
-			for _, frame := range c.Tab.Frames() {
+			for _, frame := range c.Tab.raw.Frames() {
 				seen.sites[arrival{frame, frame.Site()}] = true
 			}
 		}
@@ -126,14 +111,14 @@ func watchArrivals(c *session.Call) *arrivals {
 	return seen
 }
 
-func (a *arrivals) check(c *session.Call, blanked []*bridge.Frame) error {
+func (a *arrivals) check(c *Call, blanked []Slot) error {
 	a.mu.Lock()
 	sites := slices.Collect(maps.Keys(a.sites))
 	a.mu.Unlock()
 	for _, each := range sites {
 		hidden := false
 		for frame := each.frame; frame != nil && !hidden; frame = frame.Parent() {
-			hidden = slices.Contains(blanked, frame)
+			hidden = slices.Contains(blanked, c.Tab.slot(frame))
 		}
 		if !hidden && c.Permit(each.site) != nil {
 			// The gate starts the call again, and the frame is then blanked or the page refused.

@@ -22,7 +22,7 @@ type query struct {
 }
 
 // Ref is the session's name for the element, such as "e7".
-func (e Element) Ref() string { return e.Frame.call.Session.Refs.Name(e.Frame.Document, e.Number) }
+func (e Element) Ref() string { return e.Frame.call.Session.raw.Refs.Name(e.Frame.document, e.Number) }
 
 // AsTarget names the element for code that takes a target.
 func (e Element) AsTarget() api.Target { return api.Target{Target: e.Ref()} }
@@ -44,9 +44,9 @@ type Node struct {
 	FrameID string
 }
 
-// Node looks the element up for CDP commands, which go to e.Frame.Target.
+// Node looks the element up for CDP commands, which go to e.Frame.document.Target.
 func (e Element) Node() (Node, error) {
-	object, err := e.Frame.Object(e.Frame.call, "refs.js", "elementOf", e.Number)
+	object, err := e.Frame.Object("refs.js", "elementOf", e.Number)
 	if fault.Is(err, fault.Internal) {
 		return Node{}, fault.New(fault.StaleRef, "the element has left the page")
 	}
@@ -55,7 +55,7 @@ func (e Element) Node() (Node, error) {
 	}
 	defer e.Frame.Release(object.ObjectID)
 	var described struct{ Node Node }
-	err = e.Frame.Target.Send(e.Frame.call, "DOM.describeNode", bridge.Params{"objectId": object.ObjectID}, &described)
+	err = e.Frame.document.Target.Send(e.Frame.call, "DOM.describeNode", bridge.Params{"objectId": object.ObjectID}, &described)
 	return described.Node, err
 }
 
@@ -65,7 +65,7 @@ func (e Element) PageObject() (objectID string, err error) {
 	if err != nil {
 		return "", err
 	}
-	world, err := e.Frame.Frame.MainWorld(e.Frame.call)
+	world, err := e.Frame.MainWorld()
 	if err != nil {
 		return "", err
 	}

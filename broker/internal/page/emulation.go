@@ -1,20 +1,16 @@
 package page
 
 import (
-	"sync"
+	"cmp"
+	"sync/atomic"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
 )
 
-var emulations sync.Map
+// Emulation holds the settings of every session in a tab, merged, for SharedState.
+type Emulation struct{ InForce atomic.Pointer[api.Emulation] }
 
-// NoteEmulation keeps what is in force in a tab.
-func NoteEmulation(tab *bridge.Tab, settings api.Emulation) { emulations.Store(tab, settings) }
-
-// Emulation returns the settings of every session in a tab, merged.
-func Emulation(tab *bridge.Tab) api.Emulation {
-	settings, _ := emulations.Load(tab)
-	known, _ := settings.(api.Emulation)
-	return known
+// Emulated returns what is emulated in the tab.
+func (t *Tab) Emulated() api.Emulation {
+	return *cmp.Or(SharedState[Emulation](t).InForce.Load(), new(api.Emulation))
 }

@@ -10,7 +10,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
 	"tabwire/extension"
 )
 
@@ -26,7 +25,7 @@ var ErrScriptCutOff = errors.New("the script did not finish")
 
 // script is one run of an agent's JavaScript in the page's own world.
 type script struct {
-	call   *session.Call
+	call   *Call
 	target *bridge.Target
 	// group holds the handles made along the way, to be released together.
 	group string
@@ -34,20 +33,20 @@ type script struct {
 
 // Evaluate runs an agent's script in the main frame and returns its awaited value.
 // The caller has checked the eval scope.
-func Evaluate(c *session.Call, source string) (json.RawMessage, error) {
+func Evaluate(c *Call, source string) (json.RawMessage, error) {
 	main, err := c.Tab.MainFrame()
 	if err != nil {
 		return nil, err
 	}
-	world, err := main.MainWorld(c)
+	world, err := main.raw.MainWorld(c)
 	if err != nil {
 		return nil, err
 	}
 	// The world is bound to its document, so the site that is checked now is the one that it runs on.
-	if err := permit(c, main); err != nil {
+	if err := main.Permit(); err != nil {
 		return nil, err
 	}
-	s := script{call: c, target: main.Target(), group: rand.Text()}
+	s := script{call: c, target: main.raw.Target(), group: rand.Text()}
 	evaluate := func(expression string) (bridge.Evaluation, error) {
 		// REPL mode allows top-level await, and lets a later script declare the same names again.
 		return s.send("Runtime.evaluate", bridge.Params{"expression": expression, "uniqueContextId": world.UniqueID, "replMode": true})
@@ -69,7 +68,7 @@ func (e Element) Evaluate(source string) (json.RawMessage, error) {
 		return nil, err
 	}
 	defer e.Frame.Release(object)
-	s := script{call: e.Frame.call, target: e.Frame.Target, group: rand.Text()}
+	s := script{call: e.Frame.call, target: e.Frame.document.Target, group: rand.Text()}
 	argument := bridge.Params{"objectId": object}
 	evaluation, err := s.callOn(object, "async function(el) { return ("+strings.TrimRight(source, "; \n")+"\n) }", false, argument)
 	if err == nil && didNotCompile(evaluation) {

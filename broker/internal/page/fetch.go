@@ -13,7 +13,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
 )
 
 // MaxFetchBytes bounds each body of a Fetch. In base64 it still fits one message of the extension.
@@ -25,8 +24,8 @@ type Request struct {
 	Method  string    `json:"method"`
 	Headers api.Pairs `json:"headers"`
 	Body    []byte    `json:"body"`
-	// Aside marks what tabwire fetches for itself. It stays out of the tab's record, and only its own origin gets cookies.
-	Aside bool `json:"-"`
+	// Unlogged marks what tabwire fetches for itself. It stays out of the tab's record, and only its own origin gets cookies.
+	Unlogged bool `json:"-"`
 }
 
 // Response is a fetched response, after any redirects.
@@ -48,16 +47,16 @@ func (f *Frame) Fetch(request Request) (Response, error) {
 	}
 	request.Method = cmp.Or(request.Method, http.MethodGet)
 	credentials := "include"
-	if request.Aside {
-		defer c.Tab.Activity.SetAside(request.URL)()
+	if request.Unlogged {
+		defer c.Tab.Activity.LeaveOut(request.URL)()
 		credentials = "same-origin"
 	}
 	var mu sync.Mutex
 	var refusal error
-	stop, err := c.Tab.Intercept(c, bridge.Interceptor{
+	stop, err := c.Tab.raw.Intercept(c, bridge.Interceptor{
 		Rank: bridge.RankPolicy, Patterns: []bridge.Pattern{{Type: "XHR"}, {Type: "Fetch"}},
 		Paused: func(_ context.Context, paused *bridge.PausedRequest) bool {
-			if paused.RedirectedRequestID == "" || paused.FrameID != f.Frame.ID {
+			if paused.RedirectedRequestID == "" || paused.FrameID != f.Slot.ID() {
 				return false
 			}
 			err := c.Permit(paused.Request.URL)
@@ -95,7 +94,7 @@ func (f *Frame) Fetch(request Request) (Response, error) {
 }
 
 // MillisLeft is how long the library may wait for something, and still answer before the call's deadline.
-func MillisLeft(c *session.Call) int64 {
+func MillisLeft(c *Call) int64 {
 	deadline, _ := c.Deadline()
 	return max(time.Until(deadline)-replyMargin, 0).Milliseconds()
 }

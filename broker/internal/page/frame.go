@@ -1,5 +1,3 @@
-// Package page is how a handler reaches into a page: it calls the in-page
-// library in the frames that policy permits, and turns targets into elements.
 package page
 
 import (
@@ -11,7 +9,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/internal/fanout"
-	"tabwire/broker/internal/session"
 )
 
 // maxParallelFrames bounds the frames that one call works on at once.
@@ -19,12 +16,18 @@ const maxParallelFrames = 8
 
 // Frame is one frame's current document, for the length of one call.
 type Frame struct {
-	*bridge.Document
-	call *session.Call
+	Slot   Slot
+	Target Target
+	// World is the library's context, and Key tells the document from every other.
+	World World
+	Key   string
+
+	document *bridge.Document
+	call     *Call
 }
 
 // Main returns the call's main frame.
-func Main(c *session.Call) (*Frame, error) {
+func Main(c *Call) (*Frame, error) {
 	main, err := c.Tab.MainFrame()
 	if err != nil {
 		return nil, err
@@ -33,34 +36,73 @@ func Main(c *session.Call) (*Frame, error) {
 }
 
 // Open returns a frame's document if policy permits its site.
-func Open(c *session.Call, frame *bridge.Frame) (*Frame, error) {
-	if err := permit(c, frame); err != nil {
+func Open(c *Call, slot Slot) (*Frame, error) {
+	if err := slot.Permit(); err != nil {
 		return nil, err
 	}
-	document, err := frame.Document(c)
+	document, err := slot.raw.Document(c)
 	if err != nil {
 		return nil, err
 	}
 	// It may have navigated meanwhile. From here on, commands are bound to this document.
-	if err := permit(c, frame); err != nil {
+	if err := slot.Permit(); err != nil {
 		return nil, err
 	}
-	return &Frame{Document: document, call: c}, nil
+	return &Frame{Slot: slot, Target: Target{document.Target, slot.tab}, World: document.World, Key: document.Key, document: document, call: c}, nil
 }
 
-// permit asks for the frame's ancestors too: what a forbidden page embeds is part of that page.
-func permit(c *session.Call, frame *bridge.Frame) error {
-	for ; frame != nil; frame = frame.Parent() {
-		if err := c.Permit(frame.Site()); err != nil {
-			return err
-		}
+// Current reports whether the frame still shows this document.
+func (f *Frame) Current() bool { return f.document.Current() }
+
+// check is for a site that has been closed since the document was opened. Nothing reaches one that has been left.
+func (f *Frame) check() error {
+	if err := f.Slot.Permit(); err != nil && f.Current() {
+		return err
 	}
 	return nil
 }
 
+// Start is Call without the wait, which is Wait.
+func (f *Frame) Start(module, function string, args ...any) PendingCall {
+	if err := f.check(); err != nil {
+		return bridge.RefusedCall(err)
+	}
+	return f.document.Start(module, function, args...)
+}
+
+// StartOn is Start with one of the library's objects as the first argument.
+func (f *Frame) StartOn(objectID, module, function string, args ...any) PendingCall {
+	if err := f.check(); err != nil {
+		return bridge.RefusedCall(err)
+	}
+	return f.document.StartOn(objectID, module, function, args...)
+}
+
+// Object calls a library function and returns a handle on its result. The caller must Release it.
+func (f *Frame) Object(module, function string, args ...any) (RemoteObject, error) {
+	if err := f.check(); err != nil {
+		return RemoteObject{}, err
+	}
+	return f.document.Object(f.call, module, function, args...)
+}
+
+// Tidy calls a function that takes back a change. It is sent even while a dialog is open, and nobody waits for it.
+func (f *Frame) Tidy(module, function string, args ...any) {
+	f.document.Tidy(module, function, args...)
+}
+
+// MainWorld returns the page's own context in this document.
+func (f *Frame) MainWorld() (World, error) {
+	world, err := f.Slot.raw.MainWorld(f.call)
+	if err == nil && !f.Current() {
+		return World{}, errDocumentGone()
+	}
+	return world, err
+}
+
 // Each calls visit for each frame but the main one, several at once, with its place in the tab's order.
 // It leaves out frames that are forbidden or that go away, and returns the first other error.
-func Each(c *session.Call, visit func(order int, frame *Frame) error) error {
+func Each(c *Call, visit func(order int, frame *Frame) error) error {
 	frames := c.Tab.Frames()
 	errs := make([]error, len(frames))
 	fanout.Do(len(frames)-1, maxParallelFrames, func(_, index int) {
@@ -96,7 +138,7 @@ func (f *Frame) Wait(pending bridge.PendingCall, result any) error {
 		Value any
 		Error *fault.Error
 	}{Value: result}
-	if err := json.Unmarshal([]byte(f.call.Session.Refs.Rewrite(f.Document, text)), &reply); err != nil {
+	if err := json.Unmarshal([]byte(f.call.Session.raw.Refs.Rewrite(f.document, text)), &reply); err != nil {
 		return err
 	}
 	if reply.Error == nil {
@@ -111,7 +153,9 @@ func (f *Frame) Wait(pending bridge.PendingCall, result any) error {
 
 // Under returns the same frame, with its waits under a narrower context.
 func (f *Frame) Under(ctx context.Context) *Frame {
-	return &Frame{Document: f.Document, call: f.call.With(ctx)}
+	narrowed := *f
+	narrowed.call = f.call.With(ctx)
+	return &narrowed
 }
 
 // Element returns the element that the library's numberOf gave a number.
@@ -123,34 +167,26 @@ func (f *Frame) Child(iframeNumber int) (*Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	child := f.call.Tab.Frame(node.FrameID)
-	if child == nil {
-		return nil, fault.New(fault.StaleRef, "%w", bridge.ErrDocumentGone)
-	}
-	return Open(f.call, child)
+	return Open(f.call, f.call.Tab.Frame(node.FrameID))
 }
 
 // Owner returns the iframe element that shows this frame. ok is false for the main frame.
 func (f *Frame) Owner() (owner Element, ok bool, err error) {
-	if f.Frame.Parent() == nil {
+	if f.Slot.IsMain() {
 		return Element{}, false, nil
 	}
-	owner, err = OwnerOf(f.call, f.Frame)
+	owner, err = OwnerOf(f.call, f.Slot)
 	return owner, true, err
 }
 
 // OwnerOf returns the iframe element that shows a frame other than the main one. The frame itself may be forbidden.
-func OwnerOf(c *session.Call, frame *bridge.Frame) (Element, error) {
-	above := frame.Parent()
-	if above == nil {
-		return Element{}, fault.New(fault.StaleRef, "%w", bridge.ErrDocumentGone)
-	}
-	parent, err := Open(c, above)
+func OwnerOf(c *Call, slot Slot) (Element, error) {
+	parent, err := Open(c, slot.Parent())
 	if err != nil {
 		return Element{}, err
 	}
 	var node struct{ BackendNodeID int }
-	if err := parent.Target.Send(c, "DOM.getFrameOwner", bridge.Params{"frameId": frame.ID}, &node); err != nil {
+	if err := parent.document.Target.Send(c, "DOM.getFrameOwner", bridge.Params{"frameId": slot.ID()}, &node); err != nil {
 		return Element{}, err
 	}
 	return parent.ElementOfNode(node.BackendNodeID)
@@ -174,11 +210,11 @@ func (f *Frame) LibraryObject(backendNodeID int) (objectID string, err error) {
 
 func (f *Frame) resolveNode(backendNodeID int, world bridge.World) (objectID string, err error) {
 	var resolved struct{ Object bridge.RemoteObject }
-	err = f.Target.Send(f.call, "DOM.resolveNode", bridge.Params{"backendNodeId": backendNodeID, "executionContextId": world.ID}, &resolved)
+	err = f.document.Target.Send(f.call, "DOM.resolveNode", bridge.Params{"backendNodeId": backendNodeID, "executionContextId": world.ID}, &resolved)
 	return resolved.Object.ObjectID, err
 }
 
 // Release frees a handle on one of the frame's objects.
 func (f *Frame) Release(objectID string) {
-	f.Target.Post("Runtime.releaseObject", bridge.Params{"objectId": objectID})
+	f.document.Target.Post("Runtime.releaseObject", bridge.Params{"objectId": objectID})
 }

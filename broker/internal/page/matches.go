@@ -17,7 +17,7 @@ type Matches struct {
 }
 
 // FindAll is Find for a target that may name many elements: those of the main frame, or if it has none, of the others.
-func FindAll(c *session.Call, target string, limit int) ([]Matches, error) {
+func FindAll(c *Call, target string, limit int) ([]Matches, error) {
 	if _, isRef := session.ParseRef(target); isRef {
 		found, err := Find(c, api.Target{Target: target})
 		return []Matches{{Frame: found.Frame, Numbers: []int{found.Number}, Total: 1}}, err
@@ -42,7 +42,7 @@ func FindAll(c *session.Call, target string, limit int) ([]Matches, error) {
 }
 
 // Root is Await for a target that may be left out. Then it gives the main frame, and the number 0.
-func Root(c *session.Call, target api.OptionalTarget) (Found, error) {
+func Root(c *Call, target api.OptionalTarget) (Found, error) {
 	if target.Target != "" {
 		return Await(c, api.Target(target))
 	}

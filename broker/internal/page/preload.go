@@ -45,8 +45,13 @@ type Preloaded struct {
 	removed    bool
 }
 
-// StartPreload does not block. With now, the script also runs in the target's present documents.
-func StartPreload(target *bridge.Target, source string, now bool) *Preloaded {
+// StartPreload has a script run in a target's present documents, and before each new one's own scripts.
+// The script must itself keep to the sites that it is for. StartPreload does not block.
+func StartPreload(target Target, source string) *Preloaded {
+	return startPreload(target.raw, source, true)
+}
+
+func startPreload(target *bridge.Target, source string, now bool) *Preloaded {
 	p := &Preloaded{target: target, answered: make(chan struct{})}
 	pending := target.StartPatiently("Page.addScriptToEvaluateOnNewDocument", bridge.Params{"source": source, "runImmediately": now})
 	// The answer may come after the call has ended, and is still needed to take the script out again.
@@ -102,7 +107,8 @@ func (p *Preloaded) removeIfDue() {
 // Preload runs a script in the page's own world: now in each frame of the tab, and then before each new
 // document's own scripts, also after a detach. Behind a dialog it returns at once, and the script runs when
 // that closes. It heeds no site policy, which is for the script to do.
-func Preload(ctx context.Context, tab *bridge.Tab, source string) (remove func(), err error) {
+func Preload(ctx context.Context, guarded *Tab, source string) (remove func(), err error) {
+	tab := guarded.raw
 	var mu sync.Mutex
 	added := map[*bridge.Target]*Preloaded{}
 	add := func(target *bridge.Target, now bool) {
@@ -111,7 +117,7 @@ func Preload(ctx context.Context, tab *bridge.Tab, source string) (remove func()
 		defer mu.Unlock()
 		maps.DeleteFunc(added, func(known *bridge.Target, _ *Preloaded) bool { return !slices.Contains(live, known) })
 		if target.HasFrames() && added[target] == nil {
-			added[target] = StartPreload(target, source, now)
+			added[target] = startPreload(target, source, now)
 		}
 	}
 	current := func() map[*bridge.Target]*Preloaded {

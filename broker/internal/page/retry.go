@@ -7,7 +7,6 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/bridge"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -22,7 +21,7 @@ const (
 
 // Retry repeats attempt while it fails for a reason that may pass: the target is missing, hidden,
 // disabled, moving or covered, or the page is being replaced. It then returns that last obstacle.
-func Retry(c *session.Call, attempt func() error) error {
+func Retry(c *Call, attempt func() error) error {
 	ctx := context.Context(c)
 	if c.Request.Timeout == 0 {
 		var cancel context.CancelFunc

@@ -1,20 +1,14 @@
 package page
 
 import (
-	"slices"
 	"time"
-
-	"tabwire/bridge"
-	"tabwire/broker/internal/session"
 )
 
 // afterglow is how long a forbidden site's pixels may still be on their way after its frame has gone.
 const afterglow = time.Second
 
-// HoldsForbidden reports whether any frame of the call's tab is on a forbidden site.
-func HoldsForbidden(c *session.Call) bool {
-	return slices.ContainsFunc(c.Tab.Frames(), func(frame *bridge.Frame) bool { return c.Permit(frame.Site()) != nil })
-}
+// HoldsForbidden reports whether any frame of the tab is on a forbidden site.
+func (t *Tab) HoldsForbidden() bool { return len(t.ForbiddenFrames()) > 0 }
 
 // Screening says which frames of a screencast may be shown, since they cannot be blanked in part.
 type Screening struct {
@@ -24,14 +18,14 @@ type Screening struct {
 }
 
 // Begin takes in the frames that are already there.
-func (s *Screening) Begin(c *session.Call) { s.holds = HoldsForbidden(c) }
+func (s *Screening) Begin(tab *Tab) { s.holds = tab.HoldsForbidden() }
 
-// Note must be given each of the tab's events.
-func (s *Screening) Note(c *session.Call, event bridge.Event) {
-	switch event.Method {
+// Note must be given the method of each of the tab's events.
+func (s *Screening) Note(tab *Tab, method string) {
+	switch method {
 	case "Page.screencastFrame", "Page.frameNavigated", "Page.frameDetached", "Target.attachedToTarget":
 		held := s.holds
-		if s.holds = HoldsForbidden(c); s.holds || held {
+		if s.holds = tab.HoldsForbidden(); s.holds || held {
 			s.heldAt = time.Now()
 		}
 	}

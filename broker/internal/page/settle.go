@@ -9,7 +9,6 @@ import (
 	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/activity"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -26,11 +25,11 @@ const (
 
 // Settle waits for what an action has set going, and returns its effects. With nothing going it
 // returns at once. The page must have answered a command since the action: its events come before that.
-func Settle(c *session.Call, before session.Progress) api.Effects {
+func Settle(c *Call, before Progress) api.Effects {
 	tab := c.Tab
 	ctx, cancel := context.WithTimeout(c, requestPatience)
 	_ = tab.Await(ctx, func() bool {
-		return blocked(tab) || tab.BeganDownload(before) || (time.Since(tab.Progress().Requested) > requestPatience && !tab.AwaitsPopup())
+		return blocked(tab) || tab.BeganDownload(before) || (time.Since(tab.Progress().Requested) > requestPatience && !tab.raw.AwaitsPopup())
 	})
 	cancel()
 
@@ -49,7 +48,7 @@ func Settle(c *session.Call, before session.Progress) api.Effects {
 
 // AwaitStage waits until the main frame's document has reached a stage. For "", it reports whether
 // the page was still loading when patience ran out. A dialog ends the wait, and is not an error.
-func AwaitStage(c *session.Call, until string) (stillLoading bool, err error) {
+func AwaitStage(c *Call, until string) (stillLoading bool, err error) {
 	tab := c.Tab
 	reached := func(load bridge.Load) func() bool {
 		return func() bool {
@@ -82,7 +81,7 @@ func AwaitStage(c *session.Call, until string) (stillLoading bool, err error) {
 
 // AwaitRequests waits for the fetches that the page began after a cursor of its request log, whose
 // replies are likely to change it. It reports whether there were any to wait for.
-func AwaitRequests(c *session.Call, cursor int) (waited bool) {
+func AwaitRequests(c *Call, cursor int) (waited bool) {
 	pending := func() bool {
 		return slices.ContainsFunc(c.Tab.Activity.Requests.Since(cursor).Entries, func(r activity.Request) bool {
 			return !r.Done && (r.Type == "fetch" || r.Type == "xhr" || r.Type == "script")
@@ -100,14 +99,14 @@ func AwaitRequests(c *session.Call, cursor int) (waited bool) {
 }
 
 // IsIdle reports whether the tab has had no request in flight for IdleWindow.
-func IsIdle(tab *session.Tab) bool {
+func IsIdle(tab *Tab) bool {
 	inFlight, last := tab.Activity.Traffic()
 	return inFlight == 0 && time.Since(last) >= IdleWindow
 }
 
-func blocked(tab *session.Tab) bool { return tab.Dialog() != nil || tab.Crashed() || !tab.Attached() }
+func blocked(tab *Tab) bool { return tab.raw.Dialog() != nil || tab.Crashed() || !tab.Attached() }
 
-func shortOfDeadline(c *session.Call) (context.Context, context.CancelFunc) {
+func shortOfDeadline(c *Call) (context.Context, context.CancelFunc) {
 	deadline, _ := c.Deadline()
 	return context.WithDeadline(c, deadline.Add(-replyMargin))
 }

@@ -15,7 +15,7 @@ type Found struct {
 }
 
 // Find resolves a target once, with no waiting. Wrap it in Retry to wait for the element.
-func Find(c *session.Call, target api.Target) (Found, error) {
+func Find(c *Call, target api.Target) (Found, error) {
 	var found Found
 	frame, err := CallOn(c, target, "target.js", "identify", &found)
 	found.Frame = frame
@@ -23,7 +23,7 @@ func Find(c *session.Call, target api.Target) (Found, error) {
 }
 
 // Await is Find that waits for the element to appear.
-func Await(c *session.Call, target api.Target) (found Found, err error) {
+func Await(c *Call, target api.Target) (found Found, err error) {
 	err = Retry(c, func() error {
 		found, err = Find(c, target)
 		return err
@@ -33,7 +33,7 @@ func Await(c *session.Call, target api.Target) (found Found, err error) {
 
 // CallOn runs a library function whose first argument is the target's Query, in the frame that
 // holds the target, and returns that frame. In the main frame that takes one command.
-func CallOn(c *session.Call, target api.Target, module, function string, result any, args ...any) (*Frame, error) {
+func CallOn(c *Call, target api.Target, module, function string, result any, args ...any) (*Frame, error) {
 	call := func(frame *Frame, q query) (*Frame, error) {
 		return frame, frame.Call(module, function, result, append([]any{q}, args...)...)
 	}
@@ -73,12 +73,12 @@ func (f *Frame) Query(target string) (q any, here bool) {
 	if !isRef {
 		return query{Target: target}, true
 	}
-	place, err := f.call.Session.Refs.Place(ref)
-	return query{Number: place.Number}, err == nil && place.FrameID == f.Frame.ID && place.Key == f.Key
+	place, err := f.call.Session.raw.Refs.Place(ref)
+	return query{Number: place.Number}, err == nil && place.FrameID == f.Slot.ID() && place.Key == f.Key
 }
 
-func elementOfRef(c *session.Call, ref int) (Element, error) {
-	place, err := c.Session.Refs.Place(ref)
+func elementOfRef(c *Call, ref int) (Element, error) {
+	place, err := c.Session.raw.Refs.Place(ref)
 	if err != nil {
 		return Element{}, err
 	}
@@ -87,7 +87,7 @@ func elementOfRef(c *session.Call, ref int) (Element, error) {
 			WithHint("Give that tab as `tab`, or take a `snapshot` of this one.")
 	}
 	holder := c.Tab.Frame(place.FrameID)
-	if holder == nil {
+	if holder.Gone() {
 		return Element{}, errStale(ref)
 	}
 	frame, err := Open(c, holder)
@@ -103,7 +103,7 @@ func elementOfRef(c *session.Call, ref int) (Element, error) {
 func errStale(ref int) error { return fault.New(fault.StaleRef, "e%d has left the page", ref) }
 
 // searchFrames returns the zero Element when no child frame has a match.
-func searchFrames(c *session.Call, q query) (Element, error) {
+func searchFrames(c *Call, q query) (Element, error) {
 	results, err := GatherOver(c, Each, func(frame *Frame) (found Found, err error) {
 		if err = frame.Call("target.js", "identify", &found, q); fault.Is(err, fault.NotFound) {
 			return Found{}, nil

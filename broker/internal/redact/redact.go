@@ -11,9 +11,8 @@ import (
 	"sync"
 	"unicode"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/page"
 )
 
 // Mask stands for a secret. It needs no escaping in a URL, JSON or a header.
@@ -70,7 +69,7 @@ func (r *Redactor) hide(secret string) string {
 }
 
 // Learn meets a request's secrets, so that Scrub knows them wherever they are repeated.
-func (r *Redactor) Learn(request activity.Request) {
+func (r *Redactor) Learn(request page.LoggedRequest) {
 	r.URL(request.URL)
 	r.Headers(request.Headers)
 	r.Headers(request.ResponseHeaders)
@@ -157,7 +156,7 @@ func looksLikeToken(value string) bool {
 }
 
 // Headers masks cookies, credentials, and the secrets of URLs.
-func (r *Redactor) Headers(headers bridge.Headers) bridge.Headers {
+func (r *Redactor) Headers(headers page.Headers) page.Headers {
 	if r == nil {
 		return headers
 	}

@@ -50,6 +50,19 @@ type Call struct {
 	Gate    Gate
 }
 
+type callKey struct{}
+
+// Value implements context.Context.
+func (c *Call) Value(key any) any {
+	if key == (callKey{}) {
+		return c
+	}
+	return c.Context.Value(key)
+}
+
+// CallOf returns the call beneath a handler's, with its unguarded tab. Handlers cannot import this package, so they have no such way.
+func CallOf(ctx context.Context) *Call { return ctx.Value(callKey{}).(*Call) }
+
 // With returns the same call under a narrower context.
 func (c *Call) With(ctx context.Context) *Call {
 	narrowed := *c

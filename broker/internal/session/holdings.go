@@ -16,9 +16,12 @@ type Holdings struct {
 	undone bool
 }
 
+// Holder is a session or a session's tab.
+type Holder interface{ holdings() *Holdings }
+
 // State returns the holder's one value of type T, which starts as its zero value.
 // T guards its own fields, unless it is used only during the tab's turn.
-func State[T any](holder interface{ holdings() *Holdings }) *T {
+func State[T any](holder Holder) *T {
 	h := holder.holdings()
 	h.mu.Lock()
 	defer h.mu.Unlock()

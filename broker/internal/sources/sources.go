@@ -12,10 +12,8 @@ import (
 
 	"github.com/go-sourcemap/sourcemap"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -33,7 +31,7 @@ type Script struct {
 }
 
 // Scripts lists a target's live scripts that wanted accepts, oldest first.
-func Scripts(ctx context.Context, target *bridge.Target, wanted func(Script) bool) ([]Script, error) {
+func Scripts(ctx context.Context, target page.Target, wanted func(Script) bool) ([]Script, error) {
 	// Chrome announces every script as the domain is enabled. Left on, it would stop at `debugger` statements.
 	release, err := target.Use(ctx, "Debugger")
 	if err != nil {
@@ -93,7 +91,7 @@ func load(frame *page.Frame, fileURL, mapURL string) (*sourcemap.Consumer, error
 		}
 		mapURL, base = file.String(), file.String()
 	}
-	response, err := frame.Fetch(page.Request{URL: mapURL, Aside: true})
+	response, err := frame.Fetch(page.Request{URL: mapURL, Unlogged: true})
 	if err != nil {
 		return nil, err
 	}
@@ -126,10 +124,10 @@ func lookUp(consumer *sourcemap.Consumer, generated api.SourceLine) (original ap
 }
 
 // InScript is Original for a place in a script, which a tab's frame has compiled.
-func (m *Maps) InScript(c *session.Call, script Script, generated api.SourceLine) api.SourceLine {
+func (m *Maps) InScript(c *page.Call, script Script, generated api.SourceLine) api.SourceLine {
 	holder := c.Tab.Frame(script.ExecutionContextAuxData.FrameID)
 	frame, err := page.Main(c)
-	if holder != nil {
+	if !holder.Gone() {
 		frame, err = page.Open(c, holder)
 	}
 	if err != nil {

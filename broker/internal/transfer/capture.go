@@ -47,7 +47,7 @@ type Began struct {
 }
 
 // Capture makes the tab's downloads the session's. Actions and navigations call it before they begin.
-func Capture(c *session.Call) error { return CaptureFor(c, nil) }
+func Capture(c *page.Call) error { return CaptureFor(session.CallOf(c), nil) }
 
 // CaptureFor is Capture that calls began for each download until another call acts. began must not block.
 func CaptureFor(c *session.Call, began func(Began)) error {
@@ -179,11 +179,8 @@ func (state *capture) takeStarted(event bridge.Event) {
 func HoldBlobs(frame *page.Frame) error { return frame.Call(blobModule, "holdDownloadedBlobs", nil) }
 
 func readBlob(c *session.Call, frameID, url string, d *download) error {
-	holder := c.Tab.Frame(frameID)
-	if holder == nil {
-		return bridge.ErrDocumentGone
-	}
-	frame, err := page.Open(c, holder)
+	guarded := page.Guard(c)
+	frame, err := page.Open(guarded, guarded.Tab.Frame(frameID))
 	for offset, more := 0, true; more && err == nil; {
 		var piece struct {
 			Data []byte

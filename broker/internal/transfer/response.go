@@ -54,7 +54,7 @@ func lastSegment(address string) string {
 }
 
 func readBody(ctx context.Context, response *bridge.PausedRequest, d *download) error {
-	target := response.Event.Target
+	target := bridge.EventOf(response).Target
 	var taken struct{ Stream string }
 	if err := target.Send(ctx, "Fetch.takeResponseBodyAsStream", bridge.Params{"requestId": response.RequestID}, &taken); err != nil {
 		return err

@@ -12,7 +12,8 @@ import (
 )
 
 // SaveCaused runs an action, and sends the first download that begins after it has.
-func SaveCaused(c *session.Call, to api.Destination, action func() error) (api.Download, error) {
+func SaveCaused(guarded *page.Call, to api.Destination, action func() error) (api.Download, error) {
+	c := session.CallOf(guarded)
 	seen := shelfOf(c.Session).count()
 	if err := action(); err != nil {
 		return api.Download{}, err
@@ -21,23 +22,25 @@ func SaveCaused(c *session.Call, to api.Destination, action func() error) (api.D
 }
 
 // SaveURL downloads a URL with the browser's cookies, and sends it.
-func SaveURL(c *session.Call, url string, to api.Destination) (api.Download, error) {
+func SaveURL(guarded *page.Call, url string, to api.Destination) (api.Download, error) {
+	c := session.CallOf(guarded)
 	d := shelfOf(c.Session).add(c.Files.Spool, url, "")
 	d.run(func() error { return fetch(c, d, url) })
 	return save(c, d, to)
 }
 
 // Downloads describes the session's downloads.
-func Downloads(c *session.Call) []api.Download {
+func Downloads(c *page.Call) []api.Download {
 	all := []api.Download{}
-	for _, d := range shelfOf(c.Session).list() {
+	for _, d := range shelfOf(session.CallOf(c).Session).list() {
 		all = append(all, d.describe())
 	}
 	return all
 }
 
 // Save sends a download once it is whole. With no id, that is the first which has not been sent.
-func Save(c *session.Call, id string, to api.Destination) (api.Download, error) {
+func Save(guarded *page.Call, id string, to api.Destination) (api.Download, error) {
+	c := session.CallOf(guarded)
 	if id == "" {
 		return saveNext(c, to, func(d *download) bool { return !d.claimed.Load() })
 	}

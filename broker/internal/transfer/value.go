@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // maxInlineBytes keeps a value within a few thousand tokens; a longer one goes into a file.
 const maxInlineBytes = 16 << 10
 
 // DeliverValue returns a value inline, or in a file if one is named or the value is long.
-func DeliverValue(c *session.Call, value json.RawMessage, file string) (api.EvalResult, error) {
+func DeliverValue(c *page.Call, value json.RawMessage, file string) (api.EvalResult, error) {
 	if file == "" && len(value) <= maxInlineBytes {
 		return api.EvalResult{Value: value}, nil
 	}

@@ -1,7 +1,7 @@
 // Readies a target for the mouse, and carries its point up through the frames that hold it.
 
 import { describe } from '../describe.js';
-import { is, rectOf } from '../dom.js';
+import { is, mayEmbed, rectOf } from '../dom.js';
 import { Fault } from '../fault.js';
 import { numberOf } from '../refs.js';
 import { isDisabled } from '../states.js';
@@ -117,7 +117,7 @@ export async function throughFrame(query, inner, label, needs) {
 
 /**
  * @param {Point} point As input places it.
- * @returns {{label: string, frame?: number, inner?: Point}} What is there; for an iframe, where inside it.
+ * @returns {{label: string, number?: number, embeds?: boolean, inner?: Point}} What is there; for a frame, where inside it.
  */
 export function inspectPoint(point) {
   const shift = forInput({ x: 0, y: 0 });
@@ -127,7 +127,9 @@ export function inspectPoint(point) {
     const message = `${point.x}, ${point.y} is outside the viewport of ${innerWidth} by ${innerHeight}`;
     throw new Fault('invalid_params', message, 'Take a point from a viewport screenshot, or scroll first.');
   }
-  if (!is(element, 'iframe,frame')) return { label: describe(element) };
+  if (!mayEmbed(element)) return { label: describe(element) };
   const corner = outOfFrame(element, { x: 0, y: 0 });
-  return { label: describe(element), frame: numberOf(element), inner: { x: here.x - corner.x, y: here.y - corner.y } };
+  const unit = outOfFrame(element, { x: 1, y: 1 });
+  const inner = { x: (here.x - corner.x) / (unit.x - corner.x), y: (here.y - corner.y) / (unit.y - corner.y) };
+  return { label: describe(element), number: numberOf(element), embeds: true, inner };
 }

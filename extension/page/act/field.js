@@ -1,7 +1,7 @@
 // Readies a field for text, and reads back what it then holds.
 
 import { describe } from '../describe.js';
-import { activeElement, containsDeep, is, isVisible, queryDeep, rootsIn } from '../dom.js';
+import { activeElement, containsDeep, is, isVisible, mayEmbed, queryDeep, rootsIn } from '../dom.js';
 import { Fault } from '../fault.js';
 import { numberOf } from '../refs.js';
 import { roleOf } from '../roles.js';
@@ -170,14 +170,14 @@ export async function focus(query) {
   return { number: numberOf(element), label: describe(element) };
 }
 
-/** @returns {{number: number, label: string, frame: boolean} | undefined} */
+/** @returns {{number: number, label: string, embeds: boolean} | undefined} */
 export function focused() {
   const element = activeElement();
   if (!element) return undefined;
   return {
     number: numberOf(element),
     label: is(element, 'body') ? '' : describe(element),
-    frame: is(element, 'iframe,frame'),
+    embeds: mayEmbed(element),
   };
 }
 

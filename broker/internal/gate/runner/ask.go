@@ -12,7 +12,7 @@ import (
 
 // ungranted is inside a refusal that the person can lift.
 type ungranted struct {
-	wish bridge.Wish
+	wish bridge.AccessRequest
 	what string
 }
 
@@ -55,5 +55,5 @@ func (g *Gate) RequireConsent(c *session.Call, consent api.Consent) error {
 	if c.Browser != nil && c.Browser.Access().Consented(c.Caller.ID, string(consent)) {
 		return nil
 	}
-	return fault.New(fault.AccessDenied, "%w", &ungranted{wish: bridge.Wish{Consents: []string{string(consent)}}, what: "use their " + string(consent)})
+	return fault.New(fault.AccessDenied, "%w", &ungranted{wish: bridge.AccessRequest{Consents: []string{string(consent)}}, what: "use their " + string(consent)})
 }

@@ -11,12 +11,12 @@ import (
 )
 
 // refreshBriefing returns what browsers should know now. Its serial rises only when that has changed.
-func (g *Gate) refreshBriefing() *bridge.Briefing {
+func (g *Gate) refreshBriefing() *bridge.BrokerState {
 	g.refreshing.Lock()
 	defer g.refreshing.Unlock()
 	defer g.briefedForwards.Store(g.config.Forwards.Serial())
 	before, policy := g.briefing.Load(), g.policy.current.Load()
-	now := &bridge.Briefing{Serial: before.Serial, Owners: g.config.Owners(), Ports: g.config.OwnPorts, Policy: policy.rules, PolicySerial: policy.serial}
+	now := &bridge.BrokerState{Serial: before.Serial, Owners: g.config.Owners(), Ports: g.config.OwnPorts, Policy: policy.rules, PolicySerial: policy.serial}
 	if policy.err != nil {
 		now.PolicyError = policy.err.Error()
 	}
@@ -48,8 +48,8 @@ func (g *Gate) Brief(c *session.Call) error {
 	return brief(c, c.Browser, briefing)
 }
 
-func brief(ctx context.Context, browser *bridge.Browser, briefing *bridge.Briefing) error {
-	if browser.Access().Briefed >= briefing.Serial {
+func brief(ctx context.Context, browser *bridge.Browser, briefing *bridge.BrokerState) error {
+	if browser.Access().StateSerial >= briefing.Serial {
 		return nil
 	}
 	return browser.Request(ctx, "", "broker.brief", briefing, nil)

@@ -106,7 +106,7 @@ type deeds struct {
 }
 
 type deed struct {
-	bridge.Deed
+	bridge.ActivityEntry
 	browser string
 }
 
@@ -115,7 +115,7 @@ func (g *Gate) show(c *session.Call, origin string) (finish func(outcome string)
 	if c.Browser == nil {
 		return func(string) {}
 	}
-	shown := &deed{browser: c.Browser.Name, Deed: bridge.Deed{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
+	shown := &deed{browser: c.Browser.Name, ActivityEntry: bridge.ActivityEntry{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
 	change := func(edit func()) {
 		g.deeds.mu.Lock()
 		edit()
@@ -129,13 +129,13 @@ func (g *Gate) show(c *session.Call, origin string) (finish func(outcome string)
 }
 
 // in lists one browser's deeds, the newest first.
-func (d *deeds) in(browser string) []bridge.Deed {
+func (d *deeds) in(browser string) []bridge.ActivityEntry {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	listed := []bridge.Deed{}
+	listed := []bridge.ActivityEntry{}
 	for _, known := range slices.Backward(d.latest) {
 		if known.browser == browser {
-			listed = append(listed, known.Deed)
+			listed = append(listed, known.ActivityEntry)
 		}
 	}
 	return listed

@@ -73,7 +73,7 @@ type Gate struct {
 	usage sync.Map
 
 	refreshing sync.Mutex
-	briefing   atomic.Pointer[bridge.Briefing]
+	briefing   atomic.Pointer[bridge.BrokerState]
 	// briefedForwards is the serial of the forwards that the briefing holds.
 	briefedForwards atomic.Int64
 
@@ -101,7 +101,7 @@ func New(config Config) *Gate {
 	if err := g.policy.reload(nil); err != nil {
 		config.Log.Warn("every site is closed until the policy is mended", "reason", err)
 	}
-	g.briefing.Store(&bridge.Briefing{})
+	g.briefing.Store(&bridge.BrokerState{})
 
 	life, end := context.WithCancel(context.Background())
 	stopWatching := config.Hub.OnDecision(g.decided)

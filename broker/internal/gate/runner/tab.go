@@ -6,6 +6,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/session"
 )
 
@@ -32,6 +33,10 @@ func (g *Gate) runOnTab(c *session.Call, handler session.Handler) (api.Result, e
 	for attempt := 0; ; attempt++ {
 		if op.Needs == api.NeedsPage {
 			if err := readyPage(c); err != nil {
+				return nil, err
+			}
+		} else if !page.WorksOnForbiddenPage(op) {
+			if err := c.Permit(c.Tab.URL()); err != nil {
 				return nil, err
 			}
 		}

@@ -33,7 +33,7 @@ func (g *Gate) keepUp(ctx context.Context) {
 		briefing := g.refreshBriefing()
 		for _, browser := range g.config.Hub.Browsers() {
 			access := browser.Access()
-			if access.Briefed < briefing.Serial {
+			if access.StateSerial < briefing.Serial {
 				browser.Tell("", "broker.brief", briefing)
 			}
 			if access.Watched {

@@ -114,7 +114,7 @@ func (g *Gate) permitSite(c *session.Call, site auth.Site) error {
 	if access.Reaches(c.Caller.ID, site) || (access.Granted(c.Caller.ID) && isDevServer()) {
 		return nil
 	}
-	lack := &ungranted{wish: bridge.Wish{Sites: []string{site.Pattern()}}, what: "use " + site.Pattern()}
+	lack := &ungranted{wish: bridge.AccessRequest{Sites: []string{site.Pattern()}}, what: "use " + site.Pattern()}
 	if site.IsLoopback() {
 		lack.what += " on the browser's machine"
 	}

@@ -9,62 +9,56 @@ import (
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/handoff"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // maxAskedSites keeps a prompt short enough to be read.
 const maxAskedSites = 10
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Access, func(c *session.Call, _ api.None) (api.AccessResult, error) { return describe(c), nil }),
-		session.Handle(api.AccessRequest, request),
-		session.Handle(api.Handoff, handoff.Start),
-		session.Handle(api.HandoffWait, handoff.Resume),
-		session.Handle(api.HandoffCancel, handoff.Cancel),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Access, func(c *page.Call, _ api.None) (api.AccessResult, error) { return describe(c), nil }),
+		page.Handle(api.AccessRequest, request),
+		page.Handle(api.Handoff, handoff.Start),
+		page.Handle(api.HandoffWait, handoff.Resume),
+		page.Handle(api.HandoffCancel, handoff.Cancel),
 	}
 }
 
-func describe(c *session.Call) api.AccessResult {
+func describe(c *page.Call) api.AccessResult {
 	access := c.Browser.Access()
-	grant := access.Grants[c.Caller.ID]
+	grant := access.Grant
 	if access.Throwaway {
-		grant.OwnTabs, grant.Reach = true, bridge.ReachAll
+		grant.OwnTabs, grant.Reach = true, page.ReachAll
 		grant.Consents = []string{string(api.ConsentClipboard), string(api.ConsentHistory), string(api.ConsentWindows)}
 	}
 	result := api.AccessResult{
-		Browser: c.Browser.Name, Granted: access.Granted(c.Caller.ID), OwnTabs: grant.OwnTabs, Window: grant.Window != 0,
+		Browser: c.Browser.Name, Granted: access.Granted, Pending: access.Asking, OwnTabs: grant.OwnTabs, Window: grant.Window != 0,
 		Reach: grant.Reach, Sites: grant.Sites, Consents: grant.Consents,
 	}
-	_, result.Pending = access.Requests[c.Caller.ID]
-	for _, tab := range c.Browser.Tabs(c.Caller.ID) {
-		if tab.Shared {
-			result.SharedTabs++
-		}
-	}
+	_, result.SharedTabs = c.Browser.CountTabs()
 	return result
 }
 
-func request(c *session.Call, p api.AccessRequestParams) (api.AccessResult, error) {
-	wish, err := wishOf(c, p)
+func request(c *page.Call, p api.AccessRequestParams) (api.AccessResult, error) {
+	asked, err := requestOf(c, p)
 	if err != nil {
 		return api.AccessResult{}, err
 	}
-	lack, lacks := lacking(c, wish)
+	lack, lacks := lacking(c, asked)
 	if !lacks {
 		return describe(c), nil
 	}
 	if c.Browser.Access().Throwaway {
 		return api.AccessResult{}, errNobodyThere()
 	}
-	if err := c.Browser.Request(c, c.Caller.ID, "access.ask", lack, nil); err != nil {
+	if err := c.Browser.Request(c, "access.ask", lack, nil); err != nil {
 		return api.AccessResult{}, err
 	}
-	err = c.Session.Hub().Await(c, func() bool { return !describe(c).Pending || !c.Browser.Connected() })
+	err = c.Browser.Await(c, func() bool { return !describe(c).Pending || !c.Browser.Connected() })
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return api.AccessResult{}, fault.New(fault.Timeout, "the person has not answered yet").
@@ -75,58 +69,58 @@ func request(c *session.Call, p api.AccessRequestParams) (api.AccessResult, erro
 		return api.AccessResult{}, fault.New(fault.NoBrowser, "the browser disconnected before the person answered")
 	}
 	// Whether a held port leads here is a question, and either answer will do.
-	wish.Ports = nil
-	if lack, lacks = lacking(c, wish); lacks {
+	asked.Ports = nil
+	if lack, lacks = lacking(c, asked); lacks {
 		return api.AccessResult{}, errRefused(describe(c), lack)
 	}
 	return describe(c), nil
 }
 
-// wishOf takes up the open prompt when nothing is named. It refuses a site that no grant could open.
-func wishOf(c *session.Call, p api.AccessRequestParams) (bridge.Wish, error) {
+// requestOf takes up the open prompt when nothing is named. It refuses a site that no grant could open.
+func requestOf(c *page.Call, p api.AccessRequestParams) (page.AccessRequest, error) {
 	if p.Place == "" && len(p.Site)+len(p.Consent) == 0 {
 		// The refused call's prompt may still be on its way; replies come in order.
-		err := c.Browser.Request(c, "", "ping", nil, nil)
-		return c.Browser.Access().Requests[c.Caller.ID], err
+		err := c.Browser.Request(c, "ping", nil, nil)
+		return c.Browser.Access().Request, err
 	}
 	if len(p.Site) > maxAskedSites {
-		return bridge.Wish{}, fault.New(fault.InvalidParams, "ask for at most %d sites at once", maxAskedSites)
+		return page.AccessRequest{}, fault.New(fault.InvalidParams, "ask for at most %d sites at once", maxAskedSites)
 	}
-	wish := bridge.Wish{Place: p.Place, Consents: p.Consent}
+	asked := page.AccessRequest{Place: p.Place, Consents: p.Consent}
 	for _, given := range p.Site {
 		site, err := auth.ParsePattern(given)
 		if err != nil {
-			return wish, err
+			return asked, err
 		}
 		if site.Host == "*" || (site.IsLoopback() && site.Port == 0) {
-			return wish, fault.New(fault.InvalidParams, "%s is too wide to ask for", site).WithHint("Name a host, and for localhost its port.")
+			return asked, fault.New(fault.InvalidParams, "%s is too wide to ask for", site).WithHint("Name a host, and for localhost its port.")
 		}
-		if err := c.Permit(addressOf(site.String())); err != nil && !errors.Is(err, session.ErrUngranted) {
-			return wish, err
+		if err := c.Permit(addressOf(site.String())); err != nil && !errors.Is(err, page.ErrUngranted) {
+			return asked, err
 		}
-		wish.Sites = append(wish.Sites, site.String())
+		asked.Sites = append(asked.Sites, site.String())
 	}
-	return wish, nil
+	return asked, nil
 }
 
 func addressOf(pattern string) string { return "https://" + pattern }
 
-// lacking returns the part of a wish that the grant does not cover. An owner with no grant lacks one.
-func lacking(c *session.Call, wish bridge.Wish) (lack bridge.Wish, lacks bool) {
+// lacking returns the part of a request that the grant does not cover. An owner with no grant lacks one.
+func lacking(c *page.Call, asked page.AccessRequest) (lack page.AccessRequest, lacks bool) {
 	has := describe(c)
-	holds := map[string]bool{bridge.PlaceOwnTabs: has.OwnTabs, bridge.PlaceTab: has.SharedTabs > 0, bridge.PlaceWindow: has.Window}
-	if !holds[wish.Place] {
-		lack.Place = wish.Place
+	holds := map[string]bool{page.PlaceOwnTabs: has.OwnTabs, page.PlaceTab: has.SharedTabs > 0, page.PlaceWindow: has.Window}
+	if !holds[asked.Place] {
+		lack.Place = asked.Place
 	}
-	lack.Sites = slices.DeleteFunc(slices.Clone(wish.Sites), func(site string) bool { return c.Permit(addressOf(site)) == nil })
-	lack.Consents = slices.DeleteFunc(slices.Clone(wish.Consents), func(consent string) bool { return slices.Contains(has.Consents, consent) })
-	lack.Ports = slices.DeleteFunc(slices.Clone(wish.Ports), func(port int) bool {
-		return slices.Contains(c.Browser.Access().Grants[c.Caller.ID].Ports, port)
+	lack.Sites = slices.DeleteFunc(slices.Clone(asked.Sites), func(site string) bool { return c.Permit(addressOf(site)) == nil })
+	lack.Consents = slices.DeleteFunc(slices.Clone(asked.Consents), func(consent string) bool { return slices.Contains(has.Consents, consent) })
+	lack.Ports = slices.DeleteFunc(slices.Clone(asked.Ports), func(port int) bool {
+		return slices.Contains(c.Browser.Access().Grant.Ports, port)
 	})
 	return lack, !has.Granted || lack.Place != "" || len(lack.Sites)+len(lack.Consents)+len(lack.Ports) > 0
 }
 
-func errRefused(has api.AccessResult, lack bridge.Wish) error {
+func errRefused(has api.AccessResult, lack page.AccessRequest) error {
 	const hint = "Do not ask again unless the person tells you to."
 	if !has.Granted {
 		return fault.New(fault.AccessDenied, "the person said no").WithHint(hint)

@@ -2,39 +2,37 @@
 package act
 
 import (
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Click, click),
-		session.Handle(api.Hover, hover),
-		session.Handle(api.MouseDown, mouseDown),
-		session.Handle(api.MouseUp, mouseUp),
-		session.Handle(api.Drag, drag),
-		session.Handle(api.Scroll, scroll),
-		session.Handle(api.Focus, focus),
-		session.Handle(api.Fill, fill),
-		session.Handle(api.TypeText, typeText),
-		session.Handle(api.Press, press),
-		session.Handle(api.KeyDown, keyDown),
-		session.Handle(api.KeyUp, keyUp),
-		session.Handle(api.Check, check),
-		session.Handle(api.Select, selectOptions),
-		session.Handle(api.FormFill, fillForm),
-		session.Handle(api.Upload, upload),
-		session.Handle(api.Dismiss, dismiss),
-		session.Handle(api.ClipboardRead, readClipboard),
-		session.Handle(api.ClipboardWrite, writeClipboard),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Click, click),
+		page.Handle(api.Hover, hover),
+		page.Handle(api.MouseDown, mouseDown),
+		page.Handle(api.MouseUp, mouseUp),
+		page.Handle(api.Drag, drag),
+		page.Handle(api.Scroll, scroll),
+		page.Handle(api.Focus, focus),
+		page.Handle(api.Fill, fill),
+		page.Handle(api.TypeText, typeText),
+		page.Handle(api.Press, press),
+		page.Handle(api.KeyDown, keyDown),
+		page.Handle(api.KeyUp, keyUp),
+		page.Handle(api.Check, check),
+		page.Handle(api.Select, selectOptions),
+		page.Handle(api.FormFill, fillForm),
+		page.Handle(api.Upload, upload),
+		page.Handle(api.Dismiss, dismiss),
+		page.Handle(api.ClipboardRead, readClipboard),
+		page.Handle(api.ClipboardWrite, writeClipboard),
 	}
 }
 
 // perform runs an action, and adds to its result what that caused.
-func perform(c *session.Call, asked api.Aftermath, action func() (api.ActionResult, error)) (api.ActionResult, error) {
+func perform(c *page.Call, asked api.Aftermath, action func() (api.ActionResult, error)) (api.ActionResult, error) {
 	var result api.ActionResult
 	effects, diff, err := observe(c, asked.Diff, func() (err error) {
 		result, err = action()
@@ -44,23 +42,8 @@ func perform(c *session.Call, asked api.Aftermath, action func() (api.ActionResu
 	return result, err
 }
 
-// deliver sends input and waits until the page has handled it, or has been stopped by what it did.
-func deliver(c *session.Call, send func(*bridge.Input)) error {
-	// A dialog that came by itself, before any input, is no effect of this action.
-	if dialog := c.Tab.Dialog(); dialog != nil {
-		return c.ShownDialog(dialog).Blocking()
-	}
-	input := c.Tab.Input()
-	send(input)
-	err := bridge.WaitAll(c, input.Sent...)
-	if page.CutShort(c, err) {
-		return nil
-	}
-	return err
-}
-
 // ask calls the library after input. answered is false if the input's effect was that the page cannot answer.
-func ask(c *session.Call, frame *page.Frame, pending bridge.PendingCall, result any) (answered bool, err error) {
+func ask(c *page.Call, frame *page.Frame, pending page.PendingCall, result any) (answered bool, err error) {
 	ctx, stop := page.UntilLeft(c)
 	defer stop()
 	err = frame.Under(ctx).Wait(pending, result)
@@ -71,7 +54,7 @@ func ask(c *session.Call, frame *page.Frame, pending bridge.PendingCall, result 
 }
 
 // catchUp returns once the frame has told of everything that input made it do.
-func catchUp(c *session.Call, frame *page.Frame) error {
+func catchUp(c *page.Call, frame *page.Frame) error {
 	_, err := ask(c, frame, frame.Start("act/watch-press.js", "afterInput"), nil)
 	return err
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -21,7 +19,7 @@ type overlay struct {
 	Label                 string
 }
 
-func dismiss(c *session.Call, p api.DismissParams) (result api.DismissResult, err error) {
+func dismiss(c *page.Call, p api.DismissParams) (result api.DismissResult, err error) {
 	result.Dismissed = []string{}
 	result.Effects, _, err = observe(c, false, func() error {
 		main, err := page.Main(c)
@@ -48,7 +46,7 @@ func dismiss(c *session.Call, p api.DismissParams) (result api.DismissResult, er
 	return result, err
 }
 
-func closeOverlay(c *session.Call, main *page.Frame, found overlay, accept bool) (bool, error) {
+func closeOverlay(c *page.Call, main *page.Frame, found overlay, accept bool) (bool, error) {
 	closer := main.Element(found.Closer)
 	if found.Closer == 0 && found.Frame != 0 {
 		if inner, err := main.Child(found.Frame); err == nil {
@@ -66,7 +64,7 @@ func closeOverlay(c *session.Call, main *page.Frame, found overlay, accept bool)
 			return false, nil
 		}
 	} else if _, err = keyTarget(c, api.OptionalTarget{}); err == nil {
-		err = deliver(c, func(in *bridge.Input) { in.Press(namedKey("Escape")...) })
+		err = page.SendInput(c, func(in *page.Input) { in.Press(namedKey("Escape")...) })
 	}
 	if err != nil {
 		return false, err

@@ -6,10 +6,8 @@ import (
 	"fmt"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -20,7 +18,7 @@ const (
 	dragThreshold = 12
 )
 
-func drag(c *session.Call, p api.DragParams) (api.ActionResult, error) {
+func drag(c *page.Call, p api.DragParams) (api.ActionResult, error) {
 	if p.To == "" && p.DX == 0 && p.DY == 0 {
 		return api.ActionResult{}, fault.New(fault.InvalidParams, "drag needs `to`, or a distance in dx and dy")
 	}
@@ -40,34 +38,34 @@ func drag(c *session.Call, p api.DragParams) (api.ActionResult, error) {
 		if p.To != "" {
 			result.Target = from.Label + " to " + onto.Label
 		}
-		return result, carry(c, from, onto, bridge.Point{X: p.DX, Y: p.DY})
+		return result, carry(c, from, onto, page.Point{X: p.DX, Y: p.DY})
 	})
 }
 
-func carry(c *session.Call, from aimed, onto page.Found, offset bridge.Point) error {
+func carry(c *page.Call, from aimed, onto page.Found, offset page.Point) error {
 	root, err := c.Tab.Root()
 	if err != nil {
 		return err
 	}
 	// Otherwise an HTML5 drag would be the system's, and follow the person's real mouse.
 	intercepted := make(chan json.RawMessage, 1)
-	defer c.Tab.Listen(func(event bridge.Event) {
+	defer c.Tab.Listen(func(event page.Event) {
 		var drag struct{ Data json.RawMessage }
-		if event.Method == "Input.dragIntercepted" && event.Decode(&drag) && len(intercepted) == 0 {
+		if event.Decode(&drag) && len(intercepted) == 0 {
 			intercepted <- drag.Data
 		}
-	})()
-	root.Post("Input.setInterceptDrags", bridge.Params{"enabled": true})
-	defer root.Post("Input.setInterceptDrags", bridge.Params{"enabled": false})
-	defer func() { c.Tab.Input().ReleaseButtons() }()
+	}, "Input.dragIntercepted")()
+	root.Post("Input.setInterceptDrags", page.Params{"enabled": true})
+	defer root.Post("Input.setInterceptDrags", page.Params{"enabled": false})
+	defer c.Tab.ReleaseInput(c, false)
 
 	if err := from.Frame.Call(dragModule, "watchDrag", nil); err != nil {
 		return err
 	}
-	lifted := bridge.Point{X: from.Point.X + dragThreshold, Y: from.Point.Y}
-	err = deliver(c, func(in *bridge.Input) {
+	lifted := page.Point{X: from.Point.X + dragThreshold, Y: from.Point.Y}
+	err = page.SendInput(c, func(in *page.Input) {
 		in.Move(from.Point)
-		in.ButtonDown(bridge.ButtonLeft, 1)
+		in.ButtonDown(page.ButtonLeft, 1)
 	})
 	if err == nil {
 		err = glide(c, from.Point, lifted, 2)
@@ -91,39 +89,39 @@ func carry(c *session.Call, from aimed, onto page.Found, offset bridge.Point) er
 	if err := glide(c, lifted, to.Point, dragSteps); err != nil {
 		return err
 	}
-	if err := deliver(c, func(in *bridge.Input) { in.ButtonUp(bridge.ButtonLeft, 1) }); err != nil {
+	if err := page.SendInput(c, func(in *page.Input) { in.ButtonUp(page.ButtonLeft, 1) }); err != nil {
 		return err
 	}
 	return catchUp(c, to.Frame)
 }
 
 // dropSpot is found once the drag has begun, since that may move it. What is dragged may lie over it.
-func dropSpot(c *session.Call, from aimed, onto page.Found, offset bridge.Point) (to aimed, err error) {
+func dropSpot(c *page.Call, from aimed, onto page.Found, offset page.Point) (to aimed, err error) {
 	to = from
 	if onto.Frame != nil {
 		if to, err = aim(c, onto.AsTarget(), needs{Force: true}); err != nil {
 			return to, err
 		}
 	}
-	if offset == (bridge.Point{}) {
+	if offset == (page.Point{}) {
 		return to, nil
 	}
-	return atPoint(c, bridge.Point{X: to.Point.X + offset.X, Y: to.Point.Y + offset.Y})
+	return atPoint(c, page.Point{X: to.Point.X + offset.X, Y: to.Point.Y + offset.Y})
 }
 
 // glide waits for each move, or Chrome would merge them into one.
-func glide(c *session.Call, from, to bridge.Point, steps int) error {
+func glide(c *page.Call, from, to page.Point, steps int) error {
 	for step := 1; step <= steps; step++ {
 		part := float64(step) / float64(steps)
-		at := bridge.Point{X: from.X + (to.X-from.X)*part, Y: from.Y + (to.Y-from.Y)*part}
-		if err := deliver(c, func(in *bridge.Input) { in.Move(at) }); err != nil {
+		at := page.Point{X: from.X + (to.X-from.X)*part, Y: from.Y + (to.Y-from.Y)*part}
+		if err := page.SendInput(c, func(in *page.Input) { in.Glide(at) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func dropNative(c *session.Call, intercepted <-chan json.RawMessage, to aimed) error {
+func dropNative(c *page.Call, intercepted <-chan json.RawMessage, to aimed) error {
 	var data json.RawMessage
 	select {
 	case data = <-intercepted:
@@ -134,10 +132,7 @@ func dropNative(c *session.Call, intercepted <-chan json.RawMessage, to aimed) e
 		return err
 	}
 	for _, kind := range []string{"dragEnter", "dragOver", "drop"} {
-		err := deliver(c, func(in *bridge.Input) {
-			in.Sent = append(in.Sent, c.Tab.Start("Input.dispatchDragEvent", bridge.Params{"type": kind, "x": to.Point.X, "y": to.Point.Y, "data": data}))
-		})
-		if err != nil {
+		if err := page.SendInput(c, func(in *page.Input) { in.Drag(kind, to.Point, data) }); err != nil {
 			return err
 		}
 	}

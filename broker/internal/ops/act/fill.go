@@ -4,10 +4,8 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // The kinds of field in extension/page/act/field.js.
@@ -26,7 +24,7 @@ type entry struct {
 	unread bool
 }
 
-func fill(c *session.Call, p api.FillParams) (api.ActionResult, error) {
+func fill(c *page.Call, p api.FillParams) (api.ActionResult, error) {
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
 		field, err := enter(c, p.Target, p.Text)
 		if err == nil && field.unread {
@@ -38,7 +36,7 @@ func fill(c *session.Call, p api.FillParams) (api.ActionResult, error) {
 		if err := checkTaken(field.ActionResult); err != nil {
 			return field.ActionResult, err
 		}
-		if err := deliver(c, func(in *bridge.Input) { in.Press(bridge.KeyFor("\n")) }); err != nil {
+		if err := page.SendInput(c, func(in *page.Input) { in.Press(page.KeyFor("\n")) }); err != nil {
 			return field.ActionResult, err
 		}
 		field.Action = "filled and submitted"
@@ -56,7 +54,7 @@ func checkTaken(field api.ActionResult) error {
 }
 
 // enter gives any kind of field a value.
-func enter(c *session.Call, target api.Target, text string) (field entry, err error) {
+func enter(c *page.Call, target api.Target, text string) (field entry, err error) {
 	var begun struct {
 		switchable
 		Kind  string
@@ -82,7 +80,7 @@ func enter(c *session.Call, target api.Target, text string) (field entry, err er
 		field.unread = false
 		field.ActionResult, err = flip(c, begun.switchable, on)
 	case kindText:
-		err = deliver(c, func(in *bridge.Input) { replaceSelection(in, text, begun.Empty) })
+		err = page.SendInput(c, func(in *page.Input) { replaceSelection(in, text, begun.Empty) })
 	case kindRich:
 		field.unread = false
 		err = enterRich(c, &field, text, begun.Empty)
@@ -90,7 +88,7 @@ func enter(c *session.Call, target api.Target, text string) (field entry, err er
 	return field, err
 }
 
-func replaceSelection(in *bridge.Input, text string, empty bool) {
+func replaceSelection(in *page.Input, text string, empty bool) {
 	if text != "" {
 		in.InsertText(text)
 	} else if !empty {
@@ -100,17 +98,17 @@ func replaceSelection(in *bridge.Input, text string, empty bool) {
 
 // enterRich inserts the text whole, and then line by line for an editor that drops the breaks.
 // It never presses a bare Enter, which in a chat box sends the message.
-func enterRich(c *session.Call, field *entry, text string, empty bool) error {
+func enterRich(c *page.Call, field *entry, text string, empty bool) error {
 	for _, pieces := range [][]string{{text}, strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")} {
-		steps := []func(*bridge.Input){func(in *bridge.Input) { replaceSelection(in, "", empty) }}
+		steps := []func(*page.Input){func(in *page.Input) { replaceSelection(in, "", empty) }}
 		for i, piece := range pieces {
 			if i > 0 {
-				steps = append(steps, func(in *bridge.Input) { in.Press(namedKey("Shift+Enter")...) })
+				steps = append(steps, func(in *page.Input) { in.Press(namedKey("Shift+Enter")...) })
 			}
-			steps = append(steps, func(in *bridge.Input) { replaceSelection(in, piece, true) })
+			steps = append(steps, func(in *page.Input) { replaceSelection(in, piece, true) })
 		}
 		for _, step := range steps {
-			if err := deliver(c, step); err != nil {
+			if err := page.SendInput(c, step); err != nil {
 				return err
 			}
 		}
@@ -126,17 +124,17 @@ func enterRich(c *session.Call, field *entry, text string, empty bool) error {
 	return nil
 }
 
-func namedKey(name string) bridge.Chord {
-	chord, _ := bridge.ParseChord(name, "") // The names are this package's own.
+func namedKey(name string) page.Chord {
+	chord, _ := page.ParseChord(name, "") // The names are this package's own.
 	return chord
 }
 
 // readBack leaves the result without a value if the field went away, as one that submits itself does.
-func readBack(c *session.Call, field page.Element, wanted string, whole bool, result *api.ActionResult) error {
+func readBack(c *page.Call, field page.Element, wanted string, whole bool, result *api.ActionResult) error {
 	return takeReading(c, field, field.Start("act/field.js", "readBack", wanted, whole), result)
 }
 
-func takeReading(c *session.Call, field page.Element, pending bridge.PendingCall, result *api.ActionResult) error {
+func takeReading(c *page.Call, field page.Element, pending page.PendingCall, result *api.ActionResult) error {
 	_, err := ask(c, field.Frame, pending, result)
 	if fault.Is(err, fault.StaleRef) {
 		return nil

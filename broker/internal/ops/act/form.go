@@ -4,7 +4,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -12,7 +12,7 @@ const (
 	shortRun      = 8
 )
 
-func fillForm(c *session.Call, p api.FormParams) (result api.FormResult, err error) {
+func fillForm(c *page.Call, p api.FormParams) (result api.FormResult, err error) {
 	if len(p.Fields) == 0 || len(p.Fields) > maxFormFields {
 		return result, fault.New(fault.InvalidParams, "a form has 1 to %d fields, not %d", maxFormFields, len(p.Fields))
 	}
@@ -49,7 +49,7 @@ func fillForm(c *session.Call, p api.FormParams) (result api.FormResult, err err
 }
 
 // enterAll reads the fields back together at the end, which is quicker and also catches a field that a later one reset.
-func enterAll(c *session.Call, fields api.Pairs, result *api.FormResult) error {
+func enterAll(c *page.Call, fields api.Pairs, result *api.FormResult) error {
 	var entries []entry
 	var failure error
 	for reach := len(fields); len(entries) < len(fields) && failure == nil; {
@@ -70,7 +70,7 @@ func enterAll(c *session.Call, fields api.Pairs, result *api.FormResult) error {
 }
 
 // enterNext fills a run of the first fields, or else the first alone.
-func enterNext(c *session.Call, fields api.Pairs) ([]entry, error) {
+func enterNext(c *page.Call, fields api.Pairs) ([]entry, error) {
 	if entered, err := enterRun(c, fields); len(entered) > 0 || err != nil {
 		return entered, err
 	}
@@ -82,7 +82,7 @@ func enterNext(c *session.Call, fields api.Pairs) ([]entry, error) {
 }
 
 // readAll reads back the fields of each document in one call.
-func readAll(c *session.Call, entries []entry, fields api.Pairs) error {
+func readAll(c *page.Call, entries []entry, fields api.Pairs) error {
 	for i, first := range entries {
 		if !first.unread {
 			continue
@@ -91,7 +91,7 @@ func readAll(c *session.Call, entries []entry, fields api.Pairs) error {
 		var texts []string
 		var readings []*api.ActionResult
 		for j := i; j < len(entries); j++ {
-			if field := &entries[j]; field.unread && field.Frame.Document == first.Frame.Document {
+			if field := &entries[j]; field.unread && field.Frame.Key == first.Frame.Key {
 				numbers, texts, readings = append(numbers, field.Number), append(texts, fields[j].Value), append(readings, &field.ActionResult)
 				field.unread = false
 			}
@@ -103,10 +103,10 @@ func readAll(c *session.Call, entries []entry, fields api.Pairs) error {
 	return nil
 }
 
-func expect(c *session.Call, text string) error {
+func expect(c *page.Call, text string) error {
 	if text == "" {
 		return nil
 	}
-	_, err := session.Run(c, api.Wait, api.WaitParams{Condition: api.Condition{Text: text}})
+	_, err := page.Run(c, api.Wait, api.WaitParams{Condition: api.Condition{Text: text}})
 	return err
 }

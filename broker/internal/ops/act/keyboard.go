@@ -9,10 +9,8 @@ import (
 	"time"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -22,8 +20,8 @@ const (
 	maxTypedRunes = 10_000
 )
 
-func parseChord(c *session.Call, keys string) (bridge.Chord, error) {
-	chord, err := bridge.ParseChord(keys, c.Browser.Profile.OS)
+func parseChord(c *page.Call, keys string) (page.Chord, error) {
+	chord, err := page.ParseChord(keys, c.Browser.Profile.OS)
 	if err != nil {
 		return nil, err
 	}
@@ -31,16 +29,16 @@ func parseChord(c *session.Call, keys string) (bridge.Chord, error) {
 }
 
 // permitKeys asks for the clipboard consent if any of the keys would paste.
-func permitKeys(c *session.Call, keys bridge.Chord) error {
+func permitKeys(c *page.Call, keys page.Chord) error {
 	held := c.Tab.HeldModifiers() | keys.Modifiers()
-	if slices.ContainsFunc(keys, func(key bridge.Key) bool { return key.Pastes(held) }) {
+	if slices.ContainsFunc(keys, func(key page.Key) bool { return key.Pastes(held) }) {
 		return c.RequireConsent(api.ConsentClipboard)
 	}
 	return nil
 }
 
 // keyTarget focuses a target, or finds what has the focus: in a permitted frame, or not at all.
-func keyTarget(c *session.Call, target api.OptionalTarget) (found page.Found, err error) {
+func keyTarget(c *page.Call, target api.OptionalTarget) (found page.Found, err error) {
 	if target.Target != "" {
 		err = page.Retry(c, func() error {
 			found.Frame, err = page.CallOn(c, api.Target(target), "act/field.js", "focus", &found)
@@ -48,21 +46,10 @@ func keyTarget(c *session.Call, target api.OptionalTarget) (found page.Found, er
 		})
 		return found, err
 	}
-	for found.Frame, err = page.Main(c); err == nil; found.Frame, err = found.Frame.Child(found.Number) {
-		var holder struct {
-			Number int
-			Label  string
-			Frame  bool
-		}
-		err = found.Frame.Call("act/field.js", "focused", &holder)
-		if found.Number, found.Label = holder.Number, holder.Label; err != nil || !holder.Frame {
-			break
-		}
-	}
-	return found, err
+	return page.Focused(c)
 }
 
-func focus(c *session.Call, p api.TargetParams) (api.ActionResult, error) {
+func focus(c *page.Call, p api.TargetParams) (api.ActionResult, error) {
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
 		found, err := keyTarget(c, api.OptionalTarget(p.Target))
 		return api.ActionResult{Action: "focused", Target: found.Label}, err
@@ -70,7 +57,7 @@ func focus(c *session.Call, p api.TargetParams) (api.ActionResult, error) {
 }
 
 // sendKeys runs an action of one chord. It names a chord with no modifier "a key", as it may be part of a secret.
-func sendKeys(c *session.Call, verb, keys string, target api.OptionalTarget, asked api.Aftermath, send func(*bridge.Input, bridge.Chord)) (api.ActionResult, error) {
+func sendKeys(c *page.Call, verb, keys string, target api.OptionalTarget, asked api.Aftermath, send func(*page.Input, page.Chord)) (api.ActionResult, error) {
 	chord, err := parseChord(c, keys)
 	if err != nil {
 		return api.ActionResult{}, err
@@ -81,7 +68,7 @@ func sendKeys(c *session.Call, verb, keys string, target api.OptionalTarget, ask
 	return perform(c, asked, func() (api.ActionResult, error) {
 		found, err := keyTarget(c, target)
 		if err == nil {
-			err = deliver(c, func(in *bridge.Input) { send(in, chord) })
+			err = page.SendInput(c, func(in *page.Input) { send(in, chord) })
 		}
 		if err == nil {
 			err = catchUp(c, found.Frame)
@@ -94,25 +81,25 @@ func sendKeys(c *session.Call, verb, keys string, target api.OptionalTarget, ask
 	})
 }
 
-func press(c *session.Call, p api.PressParams) (api.ActionResult, error) {
-	return sendKeys(c, "pressed", p.Key, p.OptionalTarget, p.Aftermath, func(in *bridge.Input, chord bridge.Chord) {
+func press(c *page.Call, p api.PressParams) (api.ActionResult, error) {
+	return sendKeys(c, "pressed", p.Key, p.OptionalTarget, p.Aftermath, func(in *page.Input, chord page.Chord) {
 		for range p.Count {
 			in.Press(chord...)
 		}
 	})
 }
 
-func keyDown(c *session.Call, p api.KeyParams) (api.ActionResult, error) {
+func keyDown(c *page.Call, p api.KeyParams) (api.ActionResult, error) {
 	releaseAtEnd(c.Tab)
-	return sendKeys(c, "holding", p.Key, api.OptionalTarget{}, p.Aftermath, func(in *bridge.Input, chord bridge.Chord) {
+	return sendKeys(c, "holding", p.Key, api.OptionalTarget{}, p.Aftermath, func(in *page.Input, chord page.Chord) {
 		for _, key := range chord {
 			in.KeyDown(key)
 		}
 	})
 }
 
-func keyUp(c *session.Call, p api.KeyParams) (api.ActionResult, error) {
-	return sendKeys(c, "released", p.Key, api.OptionalTarget{}, p.Aftermath, func(in *bridge.Input, chord bridge.Chord) {
+func keyUp(c *page.Call, p api.KeyParams) (api.ActionResult, error) {
+	return sendKeys(c, "released", p.Key, api.OptionalTarget{}, p.Aftermath, func(in *page.Input, chord page.Chord) {
 		for _, key := range slices.Backward(chord) {
 			in.KeyUp(key)
 		}
@@ -122,20 +109,16 @@ func keyUp(c *session.Call, p api.KeyParams) (api.ActionResult, error) {
 type heldInput struct{ sync.Once }
 
 // releaseAtEnd keeps a key or button that a session left down from sticking for the next.
-func releaseAtEnd(tab *session.Tab) {
-	session.State[heldInput](tab).Do(func() {
-		tab.Defer(func(ctx context.Context) {
-			input := tab.Input()
-			input.ReleaseAll()
-			_ = bridge.WaitAll(ctx, input.Sent...) // A tab that is gone holds nothing down.
-		})
+func releaseAtEnd(tab *page.Tab) {
+	page.State[heldInput](tab).Do(func() {
+		tab.Defer(func(ctx context.Context) { tab.ReleaseInput(ctx, true) })
 	})
 }
 
-func typeText(c *session.Call, p api.TypeParams) (api.ActionResult, error) {
-	var keys bridge.Chord
+func typeText(c *page.Call, p api.TypeParams) (api.ActionResult, error) {
+	var keys page.Chord
 	for _, character := range strings.ReplaceAll(p.Text, "\r\n", "\n") {
-		keys = append(keys, bridge.KeyFor(string(character)))
+		keys = append(keys, page.KeyFor(string(character)))
 	}
 	if len(keys) > maxTypedRunes {
 		return api.ActionResult{}, fault.New(fault.TooLarge, "type takes up to %d characters", maxTypedRunes).WithHint("Use `fill`.")
@@ -161,7 +144,7 @@ func typeText(c *session.Call, p api.TypeParams) (api.ActionResult, error) {
 	})
 }
 
-func strike(c *session.Call, keys bridge.Chord, p api.TypeParams) error {
+func strike(c *page.Call, keys page.Chord, p api.TypeParams) error {
 	paced := p.Delay > 0 || p.Jitter > 0
 	before := c.Tab.Progress()
 	for sent := 0; sent < len(keys); {
@@ -173,17 +156,11 @@ func strike(c *session.Call, keys bridge.Chord, p api.TypeParams) error {
 				return fault.From(err).Within("after %d of %d keys", sent, len(keys))
 			}
 		}
-		// A Tab may move the focus into a frame that policy forbids.
-		if sent > 0 && keys[sent-1].Code == "Tab" {
-			if _, err := keyTarget(c, api.OptionalTarget{}); err != nil {
-				return err
-			}
-		}
 		run := keys[sent:min(sent+keysInFlight, len(keys))]
-		if end := slices.IndexFunc(run, func(key bridge.Key) bool { return paced || key.Code == "Tab" || key.Code == "Enter" }); end >= 0 {
+		if end := slices.IndexFunc(run, func(key page.Key) bool { return paced || key.Code == "Tab" || key.Code == "Enter" }); end >= 0 {
 			run = run[:end+1]
 		}
-		err := deliver(c, func(in *bridge.Input) {
+		err := page.SendInput(c, func(in *page.Input) {
 			for _, key := range run {
 				in.Press(key)
 			}

@@ -4,13 +4,12 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/transfer"
 )
 
 // observe runs an action and returns its effects, and if asked, how the outline changed.
 // Once the action is done nothing here fails: an error would say that it was not.
-func observe(c *session.Call, wantDiff bool, action func() error) (effects api.Effects, diff string, err error) {
+func observe(c *page.Call, wantDiff bool, action func() error) (effects api.Effects, diff string, err error) {
 	if err := transfer.Capture(c); err != nil {
 		return effects, "", err
 	}

@@ -5,33 +5,31 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // needs is extension/page/act/aim.js's Needs.
 type needs struct {
-	Enabled bool          `json:"enabled,omitempty"`
-	Watch   bool          `json:"watch,omitempty"`
-	Careful bool          `json:"careful,omitempty"`
-	Loosely bool          `json:"loosely,omitempty"`
-	Force   bool          `json:"force,omitempty"`
-	Offset  *bridge.Point `json:"offset,omitempty"`
+	Enabled bool        `json:"enabled,omitempty"`
+	Watch   bool        `json:"watch,omitempty"`
+	Careful bool        `json:"careful,omitempty"`
+	Loosely bool        `json:"loosely,omitempty"`
+	Force   bool        `json:"force,omitempty"`
+	Offset  *page.Point `json:"offset,omitempty"`
 }
 
 // aimed is a target that the mouse can reach now.
 type aimed struct {
 	page.Found
 	// Point is in the main frame.
-	Point bridge.Point
+	Point page.Point
 	// above is the frames that hold the target's, innermost first.
 	above []*page.Frame
 }
 
 // aim makes one attempt. Its error is what is in the way.
-func aim(c *session.Call, target api.Target, need needs) (at aimed, err error) {
+func aim(c *page.Call, target api.Target, need needs) (at aimed, err error) {
 	if at.Frame, err = page.CallOn(c, target, "act/aim.js", "aim", &at, need); err != nil {
 		return at, err
 	}
@@ -58,9 +56,9 @@ const (
 )
 
 // verdict ends the watch in the target's frame and those above, and says where the press went.
-func (at aimed) verdict(c *session.Call) (string, error) {
+func (at aimed) verdict(c *page.Call) (string, error) {
 	frames := append([]*page.Frame{at.Frame}, at.above...)
-	var asked []bridge.PendingCall
+	var asked []page.PendingCall
 	for _, frame := range frames {
 		asked = append(asked, frame.Start("act/watch-press.js", "verdict"))
 	}
@@ -86,9 +84,9 @@ const maxProbes = 12
 
 // probe checks with a move that input gets to the target's frame. Chrome routes it by what it last
 // drew, so just after a scroll a press could land in a neighbouring frame, where nothing watches it.
-func (at aimed) probe(c *session.Call) error {
+func (at aimed) probe(c *page.Call) error {
 	var seen bool
-	err := deliver(c, func(in *bridge.Input) { in.Move(at.Point) })
+	err := page.SendInput(c, func(in *page.Input) { in.Move(at.Point) })
 	if err == nil {
 		err = at.Frame.Call("act/watch-press.js", "sawMouse", &seen)
 	}
@@ -99,7 +97,7 @@ func (at aimed) probe(c *session.Call) error {
 }
 
 // pressOn waits until the target can be reached, sends a press there, and confirms that it got there.
-func pressOn(c *session.Call, target api.Target, need needs, send func(*bridge.Input, bridge.Point)) (at aimed, err error) {
+func pressOn(c *page.Call, target api.Target, need needs, send func(*page.Input, page.Point)) (at aimed, err error) {
 	need.Enabled, need.Watch = true, !need.Force
 	var failure error
 	probes := 0
@@ -114,7 +112,7 @@ func pressOn(c *session.Call, target api.Target, need needs, send func(*bridge.I
 			}
 		}
 		// From here on nothing is tried again, except after a miss, which had no effect.
-		if failure = deliver(c, func(in *bridge.Input) { send(in, at.Point) }); failure != nil {
+		if failure = page.SendInput(c, func(in *page.Input) { send(in, at.Point) }); failure != nil {
 			return nil
 		}
 		var verdict string
@@ -135,15 +133,15 @@ func pressOn(c *session.Call, target api.Target, need needs, send func(*bridge.I
 }
 
 // clickOn clicks a target once with the left button, for operations that a click is one step of.
-func clickOn(c *session.Call, target api.Target) (page.Found, error) {
+func clickOn(c *page.Call, target api.Target) (page.Found, error) {
 	at, err := pressOn(c, target, needs{}, clickOnce)
 	return at.Found, err
 }
 
-func clickOnce(in *bridge.Input, at bridge.Point) { in.Click(at, bridge.ButtonLeft, 1) }
+func clickOnce(in *page.Input, at page.Point) { in.Click(at, page.ButtonLeft, 1) }
 
 // reach waits until the mouse can get to a spot: an element, or a point of the viewport.
-func reach(c *session.Call, spot api.Spot) (at aimed, err error) {
+func reach(c *page.Call, spot api.Spot) (at aimed, err error) {
 	point, err := pointOf(spot)
 	switch {
 	case err != nil:
@@ -162,40 +160,24 @@ func reach(c *session.Call, spot api.Spot) (at aimed, err error) {
 	}
 }
 
-func pointOf(spot api.Spot) (*bridge.Point, error) {
+func pointOf(spot api.Spot) (*page.Point, error) {
 	if (spot.X == nil) != (spot.Y == nil) {
 		return nil, fault.New(fault.InvalidParams, "x and y go together").WithHint("Give both, or neither.")
 	}
 	if spot.X == nil {
 		return nil, nil
 	}
-	return &bridge.Point{X: *spot.X, Y: *spot.Y}, nil
+	return &page.Point{X: *spot.X, Y: *spot.Y}, nil
 }
 
-// atPoint names what is at a point. It follows iframes down, so that policy is asked about the frame that would get the input.
-func atPoint(c *session.Call, point bridge.Point) (at aimed, err error) {
-	at.Point = point
-	for at.Frame, err = page.Main(c); err == nil; {
-		var there struct {
-			Label string
-			Frame int
-			Inner bridge.Point
-		}
-		if err = at.Frame.Call("act/aim.js", "inspectPoint", &there, point); err != nil {
-			break
-		}
-		at.Label = fmt.Sprintf("%s at %g, %g", there.Label, at.Point.X, at.Point.Y)
-		if there.Frame == 0 {
-			break
-		}
-		point = bridge.Point{X: max(there.Inner.X, 0), Y: max(there.Inner.Y, 0)}
-		at.Frame, err = at.Frame.Child(there.Frame)
-	}
-	return at, err
+func atPoint(c *page.Call, point page.Point) (aimed, error) {
+	found, err := page.At(c, point)
+	found.Label = fmt.Sprintf("%s at %g, %g", found.Label, point.X, point.Y)
+	return aimed{Found: found, Point: point}, err
 }
 
-func click(c *session.Call, p api.ClickParams) (api.ActionResult, error) {
-	var held bridge.Chord
+func click(c *page.Call, p api.ClickParams) (api.ActionResult, error) {
+	var held page.Chord
 	point, err := pointOf(p.Spot)
 	if err == nil && len(p.Modifiers) > 0 {
 		held, err = parseChord(c, strings.Join(p.Modifiers, "+"))
@@ -203,8 +185,8 @@ func click(c *session.Call, p api.ClickParams) (api.ActionResult, error) {
 	if err != nil {
 		return api.ActionResult{}, err
 	}
-	send := func(in *bridge.Input, at bridge.Point) {
-		in.Hold(held, func() { in.Click(at, bridge.Button(p.Button), p.Count) })
+	send := func(in *page.Input, at page.Point) {
+		in.Hold(held, func() { in.Click(at, page.Button(p.Button), p.Count) })
 	}
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
 		if p.Target == "" {
@@ -215,10 +197,10 @@ func click(c *session.Call, p api.ClickParams) (api.ActionResult, error) {
 	})
 }
 
-func mouseAt(c *session.Call, spot api.Spot, action string, send func(*bridge.Input, bridge.Point)) (api.ActionResult, error) {
+func mouseAt(c *page.Call, spot api.Spot, action string, send func(*page.Input, page.Point)) (api.ActionResult, error) {
 	at, err := reach(c, spot)
 	if err == nil {
-		err = deliver(c, func(in *bridge.Input) { send(in, at.Point) })
+		err = page.SendInput(c, func(in *page.Input) { send(in, at.Point) })
 	}
 	if err == nil {
 		err = catchUp(c, at.Frame)
@@ -226,27 +208,27 @@ func mouseAt(c *session.Call, spot api.Spot, action string, send func(*bridge.In
 	return api.ActionResult{Action: action, Target: at.Label}, err
 }
 
-func hover(c *session.Call, p api.PointerParams) (api.ActionResult, error) {
-	return perform(c, p.Aftermath, func() (api.ActionResult, error) { return mouseAt(c, p.Spot, "hovered", (*bridge.Input).Move) })
+func hover(c *page.Call, p api.PointerParams) (api.ActionResult, error) {
+	return perform(c, p.Aftermath, func() (api.ActionResult, error) { return mouseAt(c, p.Spot, "hovered", (*page.Input).Move) })
 }
 
-func mouseDown(c *session.Call, p api.MouseParams) (api.ActionResult, error) {
-	return mouseButton(c, p, "pressed the mouse on", (*bridge.Input).ButtonDown)
+func mouseDown(c *page.Call, p api.MouseParams) (api.ActionResult, error) {
+	return mouseButton(c, p, "pressed the mouse on", (*page.Input).ButtonDown)
 }
 
-func mouseUp(c *session.Call, p api.MouseParams) (api.ActionResult, error) {
-	return mouseButton(c, p, "released the mouse on", (*bridge.Input).ButtonUp)
+func mouseUp(c *page.Call, p api.MouseParams) (api.ActionResult, error) {
+	return mouseButton(c, p, "released the mouse on", (*page.Input).ButtonUp)
 }
 
-func mouseButton(c *session.Call, p api.MouseParams, action string, change func(*bridge.Input, bridge.Button, int)) (api.ActionResult, error) {
+func mouseButton(c *page.Call, p api.MouseParams, action string, change func(*page.Input, page.Button, int)) (api.ActionResult, error) {
 	if here := c.Tab.Pointer(); p.Target == "" && p.X == nil && p.Y == nil {
 		p.X, p.Y = &here.X, &here.Y
 	}
 	releaseAtEnd(c.Tab)
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
-		return mouseAt(c, p.Spot, action, func(in *bridge.Input, at bridge.Point) {
+		return mouseAt(c, p.Spot, action, func(in *page.Input, at page.Point) {
 			in.Move(at)
-			change(in, bridge.Button(p.Button), 1)
+			change(in, page.Button(p.Button), 1)
 		})
 	})
 }

@@ -7,10 +7,8 @@ import (
 	"unicode"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -44,13 +42,13 @@ func wishesOf(main *page.Frame, fields api.Pairs) (wishes []wish) {
 
 // enterRun fills as many of the first fields as the page can take in one go, which may be none.
 // A failure comes with the fields before the one that it concerns.
-func enterRun(c *session.Call, fields api.Pairs) ([]entry, error) {
+func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 	main, wishes, keys := beginRun(c, fields)
 	if len(keys) == 0 {
 		return nil, nil
 	}
 	outcome := main.Start(runModule, "outcome")
-	err := deliver(c, func(in *bridge.Input) {
+	err := page.SendInput(c, func(in *page.Input) {
 		for i, key := range keys {
 			if key == "" {
 				in.InsertText(wishes[i].Text)
@@ -96,7 +94,7 @@ func enterRun(c *session.Call, fields api.Pairs) ([]entry, error) {
 
 // beginRun returns the key for each field of the run, or "" where its text is inserted. It reports no error:
 // nothing has been entered, and a single field waits out or names what is in the way.
-func beginRun(c *session.Call, fields api.Pairs) (main *page.Frame, wishes []wish, keys []string) {
+func beginRun(c *page.Call, fields api.Pairs) (main *page.Frame, wishes []wish, keys []string) {
 	// A page can move the focus into a frame, where nothing would stop the remaining input.
 	if len(c.Tab.Frames()) > 1 {
 		return nil, nil, nil

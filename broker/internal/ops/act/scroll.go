@@ -6,7 +6,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -23,7 +22,7 @@ type scrolled struct {
 	Moved bool
 }
 
-func scroll(c *session.Call, p api.ScrollParams) (api.ScrollResult, error) {
+func scroll(c *page.Call, p api.ScrollParams) (api.ScrollResult, error) {
 	var now scrolled
 	acted, err := perform(c, p.Aftermath, func() (result api.ActionResult, err error) {
 		switch result.Action = "scrolled"; {
@@ -44,7 +43,7 @@ func scroll(c *session.Call, p api.ScrollParams) (api.ScrollResult, error) {
 	return now.ScrollResult, err
 }
 
-func reveal(c *session.Call, target api.Target) (now scrolled, err error) {
+func reveal(c *page.Call, target api.Target) (now scrolled, err error) {
 	err = page.Retry(c, func() error {
 		_, err := page.CallOn(c, target, scrollModule, "reveal", &now)
 		return err
@@ -52,7 +51,7 @@ func reveal(c *session.Call, target api.Target) (now scrolled, err error) {
 	return now, err
 }
 
-func scrollOnce(c *session.Call, p api.ScrollParams) (now scrolled, err error) {
+func scrollOnce(c *page.Call, p api.ScrollParams) (now scrolled, err error) {
 	direction := cmp.Or(p.Direction, "down")
 	if p.Target != "" {
 		err = page.Retry(c, func() error {
@@ -68,7 +67,7 @@ func scrollOnce(c *session.Call, p api.ScrollParams) (now scrolled, err error) {
 	return now, err
 }
 
-func scrollUntil(c *session.Call, p api.ScrollParams) (now scrolled, action string, err error) {
+func scrollUntil(c *page.Call, p api.ScrollParams) (now scrolled, action string, err error) {
 	wanted := api.Target{Target: p.Until, Nth: new(0)}
 	if p.Until == untilEnd {
 		p.Direction = cmp.Or(map[string]string{"": "bottom", "down": "bottom", "up": "top"}[p.Direction], p.Direction)

@@ -5,10 +5,8 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -17,16 +15,16 @@ const (
 )
 
 // arrowsSelect is false on macOS, where an arrow key opens a native select's list.
-func arrowsSelect(c *session.Call) bool { return c.Browser.Profile.OS != "mac" }
+func arrowsSelect(c *page.Call) bool { return c.Browser.Profile.OS != "mac" }
 
-func selectOptions(c *session.Call, p api.SelectParams) (api.ActionResult, error) {
+func selectOptions(c *page.Call, p api.SelectParams) (api.ActionResult, error) {
 	if len(p.Option) == 0 {
 		return api.ActionResult{}, fault.New(fault.InvalidParams, "select needs an option")
 	}
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) { return choose(c, p.Target, p.Option) })
 }
 
-func choose(c *session.Call, target api.Target, options []string) (result api.ActionResult, err error) {
+func choose(c *page.Call, target api.Target, options []string) (result api.ActionResult, err error) {
 	var control struct {
 		page.Found
 		Native bool
@@ -49,7 +47,7 @@ func choose(c *session.Call, target api.Target, options []string) (result api.Ac
 		return result, chooseDrawn(c, control.Found, options, &result)
 	}
 	if control.Key != "" {
-		if err := deliver(c, func(in *bridge.Input) { in.Press(namedKey(control.Key)...) }); err != nil {
+		if err := page.SendInput(c, func(in *page.Input) { in.Press(namedKey(control.Key)...) }); err != nil {
 			return result, err
 		}
 	}
@@ -57,7 +55,7 @@ func choose(c *session.Call, target api.Target, options []string) (result api.Ac
 }
 
 // chooseDrawn works a select that a script draws, as a person would: open it, then click the option.
-func chooseDrawn(c *session.Call, control page.Found, options []string, result *api.ActionResult) error {
+func chooseDrawn(c *page.Call, control page.Found, options []string, result *api.ActionResult) error {
 	var names []string
 	for _, wanted := range options {
 		option, err := revealOption(c, control, wanted)
@@ -96,7 +94,7 @@ type drawnOption struct {
 	Chosen bool
 }
 
-func revealOption(c *session.Call, control page.Found, wanted string) (option drawnOption, err error) {
+func revealOption(c *page.Call, control page.Found, wanted string) (option drawnOption, err error) {
 	var list struct{ Open, Editable bool }
 	if err := control.Call(optionsModule, "listState", &list); err != nil {
 		return option, err
@@ -128,7 +126,7 @@ func revealOption(c *session.Call, control page.Found, wanted string) (option dr
 		err = unfiltered
 	}
 	if !list.Open {
-		_ = deliver(c, func(in *bridge.Input) { in.Press(namedKey("Escape")...) })
+		_ = page.SendInput(c, func(in *page.Input) { in.Press(namedKey("Escape")...) })
 	}
 	return option, err
 }

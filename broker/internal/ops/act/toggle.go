@@ -8,7 +8,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -29,7 +28,7 @@ func parseSwitch(text string) (bool, error) {
 	}
 }
 
-func check(c *session.Call, p api.CheckParams) (api.ActionResult, error) {
+func check(c *page.Call, p api.CheckParams) (api.ActionResult, error) {
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) { return toggle(c, p.Target, !p.Off) })
 }
 
@@ -40,7 +39,7 @@ type switchable struct {
 	Radio bool
 }
 
-func toggle(c *session.Call, target api.Target, on bool) (result api.ActionResult, err error) {
+func toggle(c *page.Call, target api.Target, on bool) (result api.ActionResult, err error) {
 	var control switchable
 	err = page.Retry(c, func() error {
 		control.Frame, err = page.CallOn(c, target, "act/field.js", "toggleState", &control)
@@ -59,7 +58,7 @@ func flipped(on bool) string {
 	return "unchecked"
 }
 
-func flip(c *session.Call, control switchable, on bool) (result api.ActionResult, err error) {
+func flip(c *page.Call, control switchable, on bool) (result api.ActionResult, err error) {
 	result = api.ActionResult{Action: flipped(on), Target: control.Label}
 	switch {
 	case control.State == strconv.FormatBool(on):
@@ -82,7 +81,7 @@ func flip(c *session.Call, control switchable, on bool) (result api.ActionResult
 }
 
 // awaitFlip waits for the control to leave its state, and reports whether it is then as wanted.
-func (s *switchable) awaitFlip(c *session.Call, on bool) (done bool, err error) {
+func (s *switchable) awaitFlip(c *page.Call, on bool) (done bool, err error) {
 	was, wanted := s.State, strconv.FormatBool(on)
 	changed, err := confirm(c, func() (bool, error) {
 		answered, err := ask(c, s.Frame, s.Start("act/field.js", "toggleState"), s)
@@ -100,7 +99,7 @@ func (s *switchable) errStuck(on bool) error {
 }
 
 // confirm reports whether a condition comes to hold within statePatience.
-func confirm(c *session.Call, holds func() (bool, error)) (bool, error) {
+func confirm(c *page.Call, holds func() (bool, error)) (bool, error) {
 	var held bool
 	began, looks := time.Now(), 0
 	err := page.Poll(c, func() (over bool, err error) {

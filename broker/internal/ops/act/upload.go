@@ -6,10 +6,8 @@ import (
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/spool"
 	"tabwire/broker/internal/transfer"
 )
@@ -20,7 +18,7 @@ const (
 	pickerPatience = 2 * time.Second
 )
 
-func upload(c *session.Call, p api.UploadParams) (api.ActionResult, error) {
+func upload(c *page.Call, p api.UploadParams) (api.ActionResult, error) {
 	if err := c.RequireScope(auth.ScopeAct); err != nil {
 		return api.ActionResult{}, err
 	}
@@ -44,7 +42,7 @@ func upload(c *session.Call, p api.UploadParams) (api.ActionResult, error) {
 	})
 }
 
-func hand(c *session.Call, p api.UploadParams, files []*spool.File) (label string, err error) {
+func hand(c *page.Call, p api.UploadParams, files []*spool.File) (label string, err error) {
 	var target struct {
 		page.Found
 		Input     int
@@ -80,21 +78,21 @@ func hand(c *session.Call, p api.UploadParams, files []*spool.File) (label strin
 }
 
 // throughPicker clicks the target with the system's picker held back, and fills the input that asked for it.
-func throughPicker(c *session.Call, button page.Found, files []*spool.File) error {
+func throughPicker(c *page.Call, button page.Found, files []*spool.File) error {
 	type request struct {
 		FrameID       string
 		BackendNodeID int
 	}
 	asked := make(chan request, 1)
-	defer c.Tab.Listen(func(event bridge.Event) {
+	defer c.Tab.Listen(func(event page.Event) {
 		var opened request
-		if event.Method == "Page.fileChooserOpened" && event.Decode(&opened) && len(asked) == 0 {
+		if event.Decode(&opened) && len(asked) == 0 {
 			asked <- opened
 		}
-	})()
+	}, "Page.fileChooserOpened")()
 	for _, target := range c.Tab.FrameTargets() {
-		target.Post("Page.setInterceptFileChooserDialog", bridge.Params{"enabled": true})
-		defer target.Post("Page.setInterceptFileChooserDialog", bridge.Params{"enabled": false})
+		target.Post("Page.setInterceptFileChooserDialog", page.Params{"enabled": true})
+		defer target.Post("Page.setInterceptFileChooserDialog", page.Params{"enabled": false})
 	}
 	if _, err := clickOn(c, button.AsTarget()); err != nil {
 		return err
@@ -102,7 +100,7 @@ func throughPicker(c *session.Call, button page.Found, files []*spool.File) erro
 	select {
 	case opened := <-asked:
 		holder := c.Tab.Frame(opened.FrameID)
-		if holder == nil || opened.BackendNodeID == 0 {
+		if holder.Gone() || opened.BackendNodeID == 0 {
 			return fault.New(fault.Unsupported, "%s opens a picker that has no file input behind it", button.Label).WithHint("Try `drop`.")
 		}
 		frame, err := page.Open(c, holder)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 )
@@ -28,7 +27,7 @@ func checkAccessibility(r *run) error {
 	var source []byte
 	switch {
 	case r.params.Axe == "" || r.params.Builtin:
-	case r.RequireScriptRight(r.main.Frame.Site()) != nil:
+	case r.RequireScriptRight(r.main.Slot.Site()) != nil:
 		r.Summary += " (on this site axe-core needs the scope eval)"
 	default:
 		var err error
@@ -37,10 +36,10 @@ func checkAccessibility(r *run) error {
 		}
 	}
 	readings, err := page.Gather(r.Call, func(frame *page.Frame) (reading accessibilityReading, err error) {
-		if source != nil && r.RequireScriptRight(frame.Frame.Site()) == nil {
+		if source != nil && r.RequireScriptRight(frame.Slot.Site()) == nil {
 			return runAxe(r, frame, string(source))
 		}
-		err = frame.Call("audit/accessibility.js", "check", &reading, frame.Frame.Parent() == nil)
+		err = frame.Call("audit/accessibility.js", "check", &reading, frame.Slot.IsMain())
 		return reading, err
 	})
 	unmeasured := 0
@@ -59,20 +58,20 @@ func checkAccessibility(r *run) error {
 
 func runAxe(r *run, frame *page.Frame, source string) (reading accessibilityReading, err error) {
 	var world struct{ ExecutionContextID int }
-	if err := frame.Target.Send(r, "Page.createIsolatedWorld", bridge.Params{"frameId": frame.Frame.ID, "worldName": axeWorld}, &world); err != nil {
+	if err := frame.Target.Send(r, "Page.createIsolatedWorld", page.Params{"frameId": frame.Slot.ID(), "worldName": axeWorld}, &world); err != nil {
 		return reading, err
 	}
-	invocation, err := page.Invocation("audit/axe.js", frame.Frame.Parent() == nil)
+	invocation, err := page.Invocation("audit/axe.js", frame.Slot.IsMain())
 	if err != nil {
 		return reading, err
 	}
-	var evaluation bridge.Evaluation
+	var evaluation page.Evaluation
 	for _, script := range []string{"delete globalThis.axe", source + "\n;0", invocation} {
 		// The world must be of the document whose site was checked.
 		if !frame.Current() {
-			return reading, fault.New(fault.StaleRef, "%w", bridge.ErrDocumentGone)
+			return reading, fault.New(fault.StaleRef, "%w", page.ErrDocumentGone)
 		}
-		params := bridge.Params{"expression": script, "contextId": world.ExecutionContextID, "returnByValue": true, "awaitPromise": true, "silent": true}
+		params := page.Params{"expression": script, "contextId": world.ExecutionContextID, "returnByValue": true, "awaitPromise": true, "silent": true}
 		if err := frame.Target.Send(r, "Runtime.evaluate", params, &evaluation); err != nil {
 			return reading, err
 		}

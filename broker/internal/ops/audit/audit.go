@@ -10,29 +10,27 @@ import (
 	"sync"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 // maxDetailRunes bounds what a finding or a table quotes of a page.
 const maxDetailRunes = 400
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Audit, audit),
-		session.Handle(api.AuditCookies, auditCookies),
-		session.Handle(api.Redirects, redirects),
-		session.Handle(api.Evidence, evidence),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Audit, audit),
+		page.Handle(api.AuditCookies, auditCookies),
+		page.Handle(api.Redirects, redirects),
+		page.Handle(api.Evidence, evidence),
 	}
 }
 
 // run is one audit at work on the call's page.
 type run struct {
-	*session.Call
+	*page.Call
 	api.AuditSection
 	params api.AuditParams
 	main   *page.Frame
@@ -49,7 +47,7 @@ var kinds = []struct {
 	{"css", checkCSS}, {"resources", checkResources}, {"caching", checkCaching}, {"links", checkLinks}, {"keyboard", checkKeyboard},
 }
 
-func audit(c *session.Call, p api.AuditParams) (api.AuditResult, error) {
+func audit(c *page.Call, p api.AuditParams) (api.AuditResult, error) {
 	if _, err := formatOf(p.Reporting); err != nil {
 		return api.AuditResult{}, err
 	}
@@ -65,7 +63,7 @@ func audit(c *session.Call, p api.AuditParams) (api.AuditResult, error) {
 		r := &run{Call: c, params: p, main: main, AuditSection: api.AuditSection{Kind: kind.name}}
 		if err := kind.check(r); err != nil {
 			// One audit that cannot run must not cost the others' findings.
-			if len(p.Kind) == 1 || c.Err() != nil || errors.Is(err, bridge.ErrDocumentGone) || fault.Is(err, fault.InvalidFile) {
+			if len(p.Kind) == 1 || c.Err() != nil || errors.Is(err, page.ErrDocumentGone) || fault.Is(err, fault.InvalidFile) {
 				return api.AuditResult{}, fault.From(err).Within("%s", kind.name)
 			}
 			r.AuditSection = api.AuditSection{Kind: kind.name, Skipped: err.Error() + ". " + fault.From(err).Hint}
@@ -75,9 +73,9 @@ func audit(c *session.Call, p api.AuditParams) (api.AuditResult, error) {
 	return conclude(c, p.Reporting, sections)
 }
 
-func siteFrame(c *session.Call) (*page.Frame, error) {
+func siteFrame(c *page.Call) (*page.Frame, error) {
 	main, err := page.Main(c)
-	if err == nil && (main.Frame.Failed() || main.Frame.URL() == "about:blank") {
+	if err == nil && (main.Slot.Failed() || main.Slot.URL() == "about:blank") {
 		return nil, fault.New(fault.Unsupported, "the tab shows no page").WithHint("Load one with `navigate` first.")
 	}
 	return main, err
@@ -90,7 +88,7 @@ func withoutSecrets(redactor *redact.Redactor, text string) string {
 	return urlPattern().ReplaceAllStringFunc(text, redactor.URL)
 }
 
-func conclude(c *session.Call, to api.Reporting, sections []api.AuditSection) (api.AuditResult, error) {
+func conclude(c *page.Call, to api.Reporting, sections []api.AuditSection) (api.AuditResult, error) {
 	redactor := redact.Unless(false)
 	clean := func(text string) string { return api.Clip(withoutSecrets(redactor, text), maxDetailRunes) }
 	result := api.AuditResult{URL: redactor.URL(c.ShownURL(c.Tab.URL())), Audits: sections}

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -29,18 +28,18 @@ type answer struct {
 }
 
 // probe has the tab make a request, and ends it at its response's headers: no body is read and no redirect followed.
-func probe(c *session.Call, address string, request func(context.Context) answer) answer {
+func probe(c *page.Call, address string, request func(context.Context) answer) answer {
 	ctx, cancel := context.WithTimeout(c, hopTimeout)
 	defer cancel()
 	heard := make(chan answer, 1)
 	// Chrome may spell the URL otherwise, so a tab that is only for probing pauses everything.
-	pattern := bridge.Pattern{URL: bridge.QuoteWildcard(address), Stage: bridge.StageResponse}
+	pattern := page.Pattern{URL: page.QuoteWildcard(address), Stage: page.StageResponse}
 	if address == "" {
-		pattern = bridge.Pattern{Type: "Document", Stage: bridge.StageResponse}
+		pattern = page.Pattern{Type: "Document", Stage: page.StageResponse}
 	}
-	stop, err := c.Tab.Intercept(ctx, bridge.Interceptor{
-		Rank: bridge.RankPolicy, Patterns: []bridge.Pattern{pattern},
-		Paused: func(_ context.Context, paused *bridge.PausedRequest) bool {
+	stop, err := c.Tab.Intercept(ctx, page.Interceptor{
+		Rank: page.RankPolicy, Patterns: []page.Pattern{pattern},
+		Paused: func(_ context.Context, paused *page.PausedRequest) bool {
 			got := answer{status: paused.ResponseStatusCode, failure: paused.ResponseErrorReason}
 			if got.status/100 == 3 {
 				got.location = paused.ResponseHeaders.Get("location")
@@ -67,7 +66,7 @@ func probe(c *session.Call, address string, request func(context.Context) answer
 }
 
 // follow walks a chain. unchecked says that its problem is no proof that it is broken.
-func follow(c *session.Call, address string, ask func(address string) answer) (chain api.Chain, unchecked bool) {
+func follow(c *page.Call, address string, ask func(address string) answer) (chain api.Chain, unchecked bool) {
 	visits := map[string]int{}
 	for {
 		address, _, _ = strings.Cut(address, "#")

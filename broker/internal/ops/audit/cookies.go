@@ -16,7 +16,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/handoff"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -43,7 +42,7 @@ type footprint struct {
 	hosts   map[string]bool
 }
 
-func auditCookies(c *session.Call, p api.AuditCookiesParams) (result api.AuditResult, err error) {
+func auditCookies(c *page.Call, p api.AuditCookiesParams) (result api.AuditResult, err error) {
 	if _, err := formatOf(p.Reporting); err != nil {
 		return result, err
 	}
@@ -64,7 +63,7 @@ func auditCookies(c *session.Call, p api.AuditCookiesParams) (result api.AuditRe
 			return result, err
 		}
 	}
-	if _, err := session.RunSolo(c, api.StorageSave, api.StorageSaveParams{Name: savedState}); err != nil {
+	if _, err := page.RunSolo(c, api.StorageSave, api.StorageSaveParams{Name: savedState}); err != nil {
 		return result, err
 	}
 	r := &run{Call: c, AuditSection: api.AuditSection{Kind: "cookies"}}
@@ -79,7 +78,7 @@ func auditCookies(c *session.Call, p api.AuditCookiesParams) (result api.AuditRe
 }
 
 // putBack runs even if the call was cancelled.
-func putBack(c *session.Call, address string) error {
+func putBack(c *page.Call, address string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c), restoreTimeout)
 	defer cancel()
 	c = c.With(ctx)
@@ -88,28 +87,28 @@ func putBack(c *session.Call, address string) error {
 			return err
 		}
 	}
-	if _, err := session.Run(c, api.StorageRestore, api.StorageRestoreParams{Name: savedState}); err != nil {
+	if _, err := page.Run(c, api.StorageRestore, api.StorageRestoreParams{Name: savedState}); err != nil {
 		return err
 	}
 	_ = loadAgain(c, address) // The state is back, whether or not the page comes.
 	return nil
 }
 
-func loadAgain(c *session.Call, address string) error {
+func loadAgain(c *page.Call, address string) error {
 	// Navigating to the same URL with a fragment would load nothing.
 	if c.Tab.URL() != address {
 		return page.Visit(c, address)
 	}
-	_, err := session.Run(c, api.Reload, api.ReloadParams{Arrival: api.Arrival{Brief: true}})
+	_, err := page.Run(c, api.Reload, api.ReloadParams{Arrival: api.Arrival{Brief: true}})
 	return err
 }
 
 func compareConsent(r *run, p api.AuditCookiesParams, address string) error {
 	c := r.Call
-	if _, err := session.Run(c, api.CookiesClear, api.CookiesClearParams{All: true}); err != nil {
+	if _, err := page.Run(c, api.CookiesClear, api.CookiesClearParams{All: true}); err != nil {
 		return err
 	}
-	if _, err := session.Run(c, api.StorageClear, api.StorageClearParams{All: true}); err != nil {
+	if _, err := page.Run(c, api.StorageClear, api.StorageClearParams{All: true}); err != nil {
 		return err
 	}
 	cursor := c.Tab.Activity.Requests.Cursor()
@@ -130,7 +129,7 @@ func compareConsent(r *run, p api.AuditCookiesParams, address string) error {
 	}
 	after, consent := before, "found no button that gives consent; name it with `accept`"
 	if button.Number != 0 {
-		if _, err := session.Run(c, api.Click, api.ClickParams{Spot: api.Spot{OptionalTarget: api.OptionalTarget(button.AsTarget())}}); err != nil {
+		if _, err := page.Run(c, api.Click, api.ClickParams{Spot: api.Spot{OptionalTarget: api.OptionalTarget(button.AsTarget())}}); err != nil {
 			return err
 		}
 		awaitQuiet(c)
@@ -144,7 +143,7 @@ func compareConsent(r *run, p api.AuditCookiesParams, address string) error {
 	return nil
 }
 
-func acceptButton(c *session.Call, target string) (button page.Found, err error) {
+func acceptButton(c *page.Call, target string) (button page.Found, err error) {
 	if target != "" {
 		return page.Await(c, api.Target{Target: target})
 	}
@@ -164,7 +163,7 @@ func acceptButton(c *session.Call, target string) (button page.Found, err error)
 	return button, context.Cause(c)
 }
 
-func awaitQuiet(c *session.Call) {
+func awaitQuiet(c *page.Call) {
 	ctx, cancel := context.WithTimeout(c, quietLimit)
 	defer cancel()
 	began := time.Now()
@@ -177,15 +176,15 @@ func siteOf(host string) string {
 	return cmp.Or(site, host)
 }
 
-func footprintOf(c *session.Call, cursor int) (footprint, error) {
-	cookies, err := session.Run(c, api.Cookies, api.None{})
+func footprintOf(c *page.Call, cursor int) (footprint, error) {
+	cookies, err := page.Run(c, api.Cookies, api.None{})
 	if err != nil {
 		return footprint{}, err
 	}
-	stored, err := session.Run(c, api.Storage, api.StorageListParams{})
+	stored, err := page.Run(c, api.Storage, api.StorageListParams{})
 	found := footprint{cookies: cookies.Cookies, keys: stored.Keys, hosts: map[string]bool{}}
 	for _, request := range c.Tab.Activity.Requests.Since(cursor).Entries {
-		if host := hostOf(request.URL); host != "" && siteOf(host) != siteOf(hostOf(c.Tab.URL())) && c.Permit(cmp.Or(request.Site, request.URL)) == nil {
+		if host := hostOf(request.URL); host != "" && siteOf(host) != siteOf(hostOf(c.Tab.URL())) {
 			found.hosts[host] = true
 		}
 	}

@@ -10,9 +10,8 @@ import (
 
 	"tabwire/auth"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 const manifestVersion = 1
@@ -22,7 +21,7 @@ type bundled struct {
 	content []byte
 }
 
-func evidence(c *session.Call, p api.EvidenceParams) (result api.EvidenceResult, err error) {
+func evidence(c *page.Call, p api.EvidenceParams) (result api.EvidenceResult, err error) {
 	if err := c.RequireScope(auth.ScopeRead); err != nil {
 		return result, err
 	}
@@ -52,8 +51,8 @@ func evidence(c *session.Call, p api.EvidenceParams) (result api.EvidenceResult,
 	return result, err
 }
 
-func gatherEvidence(c *session.Call, p api.EvidenceParams, taken time.Time) ([]bundled, error) {
-	shot, err := session.Run(c, api.Screenshot, api.ScreenshotParams{Format: "png", Framing: api.Framing{Full: p.Full}})
+func gatherEvidence(c *page.Call, p api.EvidenceParams, taken time.Time) ([]bundled, error) {
+	shot, err := page.Run(c, api.Screenshot, api.ScreenshotParams{Format: "png", Framing: api.Framing{Full: p.Full}})
 	if err != nil {
 		return nil, err
 	}
@@ -61,15 +60,15 @@ func gatherEvidence(c *session.Call, p api.EvidenceParams, taken time.Time) ([]b
 	if err != nil {
 		return nil, err
 	}
-	outline, err := session.Run(c, api.Snapshot, api.SnapshotParams{Budget: "deep"})
+	outline, err := page.Run(c, api.Snapshot, api.SnapshotParams{Budget: "deep"})
 	if err != nil {
 		return nil, err
 	}
-	logged, err := session.Run(c, api.Console, api.ConsoleParams{LogWindow: api.LogWindow{Limit: activity.MaxConsoleEntries}})
+	logged, err := page.Run(c, api.Console, api.ConsoleParams{LogWindow: api.LogWindow{Limit: page.MaxConsoleEntries}})
 	if err != nil {
 		return nil, err
 	}
-	exported, err := session.Run(c, api.HAR, api.HARParams{})
+	exported, err := page.Run(c, api.HAR, api.HARParams{})
 	if err != nil {
 		return nil, err
 	}

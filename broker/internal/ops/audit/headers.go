@@ -9,39 +9,38 @@ import (
 	"time"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/page"
 )
 
 const minHSTS = 180 * 24 * time.Hour
 
 // load returns the requests of the page as it stands, its document first, less those that policy withholds.
-func (r *run) load() ([]activity.Request, error) {
+func (r *run) load() ([]page.LoggedRequest, error) {
 	all, loader := r.Tab.Activity.Requests.Since(0).Entries, r.Tab.Progress().LoaderID
 	for at, request := range slices.Backward(all) {
 		// Chrome gives a navigation's request the id of its loader.
 		if request.ID == loader && !request.Redirected {
-			return slices.DeleteFunc(all[at:], func(other activity.Request) bool {
-				return api.OriginOf(other.URL) == "" || r.Permit(cmp.Or(other.Site, other.URL)) != nil
+			return slices.DeleteFunc(all[at:], func(other page.LoggedRequest) bool {
+				return api.OriginOf(other.URL) == ""
 			}), nil
 		}
 	}
 	return nil, fault.New(fault.NotFound, "this session did not see the page load").WithHint("Run `reload` first.")
 }
 
-func (r *run) document() (activity.Request, error) {
+func (r *run) document() (page.LoggedRequest, error) {
 	requests, err := r.load()
 	if err == nil && len(requests) == 0 {
 		err = fault.New(fault.Unsupported, "the page did not come from a server").WithHint("Load an http or https page.")
 	}
 	if err != nil {
-		return activity.Request{}, err
+		return page.LoggedRequest{}, err
 	}
 	return requests[0], nil
 }
 
-func valuesOf(headers bridge.Headers, name string) (values []string) {
+func valuesOf(headers page.Headers, name string) (values []string) {
 	for _, header := range headers {
 		if strings.EqualFold(header.Name, name) {
 			values = append(values, header.Value)
@@ -51,7 +50,7 @@ func valuesOf(headers bridge.Headers, name string) (values []string) {
 }
 
 // directive finds a name in a header such as Cache-Control, and returns what follows its "=".
-func directive(headers bridge.Headers, header, name string) (value string, found bool) {
+func directive(headers page.Headers, header, name string) (value string, found bool) {
 	text := strings.ToLower(strings.Join(valuesOf(headers, header), ","))
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
 		if key, value, _ := strings.Cut(part, "="); strings.TrimSpace(key) == name {
@@ -61,7 +60,7 @@ func directive(headers bridge.Headers, header, name string) (value string, found
 	return "", false
 }
 
-func maxAge(headers bridge.Headers, header string) (age time.Duration, found bool) {
+func maxAge(headers page.Headers, header string) (age time.Duration, found bool) {
 	value, found := directive(headers, header, "max-age")
 	seconds, _ := strconv.ParseInt(value, 10, 32) // Too large a number gives the largest, and nonsense zero.
 	return time.Duration(seconds) * time.Second, found

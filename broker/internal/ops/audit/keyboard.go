@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"tabwire/auth"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 )
@@ -32,7 +31,7 @@ func checkKeyboard(r *run) error {
 		return err
 	}
 	frames, err := page.Gather(r.Call, func(frame *page.Frame) (*page.Frame, error) {
-		return frame, frame.Call(keyboardModule, "begin", nil, frame.Frame.Parent() == nil, maxTabPresses)
+		return frame, frame.Call(keyboardModule, "begin", nil, frame.Slot.IsMain(), maxTabPresses)
 	})
 	defer func() {
 		for _, frame := range slices.Backward(frames) {
@@ -41,6 +40,15 @@ func checkKeyboard(r *run) error {
 	}()
 	if err != nil {
 		return err
+	}
+	for _, forbidden := range r.Tab.ForbiddenFrames() {
+		owner, err := page.OwnerOf(r.Call, forbidden)
+		if err == nil {
+			err = owner.Call(keyboardModule, "skip", nil)
+		}
+		if err != nil && !page.IsOutOfReach(err) {
+			return err
+		}
 	}
 	stops, complete, err := walkStops(r)
 	if err != nil {
@@ -63,15 +71,13 @@ func checkKeyboard(r *run) error {
 }
 
 func walkStops(r *run) (stops []tabStop, complete bool, err error) {
-	tab, err := bridge.ParseChord("Tab", r.Browser.Profile.OS)
+	tab, err := page.ParseChord("Tab", r.Browser.Profile.OS)
 	if err != nil {
 		return nil, false, err
 	}
 	stayed := 0
 	for range maxTabPresses {
-		in := r.Tab.Input()
-		in.Press(tab...)
-		if err := bridge.WaitAll(r, in.Sent...); err != nil {
+		if err := page.SendInput(r.Call, func(in *page.Input) { in.Press(tab...) }); err != nil {
 			return nil, false, err
 		}
 		stop, err := awaitFocus(r)

@@ -97,7 +97,7 @@ func (r *run) fetchHop(address string) answer {
 	turn, _ := r.probing.LoadOrStore(address, new(sync.Mutex))
 	turn.(*sync.Mutex).Lock()
 	defer turn.(*sync.Mutex).Unlock()
-	defer r.Tab.Activity.SetAside(address)()
+	defer r.Tab.Activity.LeaveOut(address)()
 	return probe(r.Call, address, func(ctx context.Context) (got answer) {
 		_ = r.main.Under(ctx).Call(linksModule, "request", &got.status, address, credentials, hopTimeout.Milliseconds()) // Then nothing was heard.
 		return got

@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/api/sheet"
 	"tabwire/broker/internal/fanout"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -24,12 +22,12 @@ const (
 	urlsPerTab = 10
 )
 
-func redirects(c *session.Call, p api.RedirectsParams) (result api.RedirectsResult, err error) {
+func redirects(c *page.Call, p api.RedirectsParams) (result api.RedirectsResult, err error) {
 	starts, err := startsOf(c, p)
 	if err != nil {
 		return result, err
 	}
-	tabs := make([]*session.Call, min(probeTabs, 1+len(starts)/urlsPerTab))
+	tabs := make([]*page.Call, min(probeTabs, 1+len(starts)/urlsPerTab))
 	for i := range tabs {
 		var done func()
 		if tabs[i], done, err = page.Aside(c); err != nil {
@@ -40,7 +38,7 @@ func redirects(c *session.Call, p api.RedirectsParams) (result api.RedirectsResu
 			return result, err
 		}
 		// The browser remembers permanent redirects, and the question is what the server says today.
-		if err := tabs[i].Tab.Send(c, "Network.setCacheDisabled", bridge.Params{"cacheDisabled": true}, nil); err != nil {
+		if err := tabs[i].Tab.Send(c, "Network.setCacheDisabled", page.Params{"cacheDisabled": true}, nil); err != nil {
 			return result, err
 		}
 	}
@@ -74,7 +72,7 @@ func redirects(c *session.Call, p api.RedirectsParams) (result api.RedirectsResu
 	return result, err
 }
 
-func startsOf(c *session.Call, p api.RedirectsParams) (starts []sheet.Link, err error) {
+func startsOf(c *page.Call, p api.RedirectsParams) (starts []sheet.Link, err error) {
 	for _, given := range p.URL {
 		address, err := api.CompleteURL(given)
 		if err != nil {
@@ -100,7 +98,7 @@ func startsOf(c *session.Call, p api.RedirectsParams) (starts []sheet.Link, err 
 }
 
 // forwarded makes localhost in a list mean the agent's machine, as it does in a parameter.
-func forwarded(c *session.Call, links []sheet.Link) []sheet.Link {
+func forwarded(c *page.Call, links []sheet.Link) []sheet.Link {
 	origins := map[string]string{}
 	move := func(address string) string {
 		local, _, ok := api.LoopbackDestination(address)
@@ -109,7 +107,7 @@ func forwarded(c *session.Call, links []sheet.Link) []sheet.Link {
 		}
 		origin := strings.TrimSuffix(address, local.Opaque)
 		if origins[origin] == "" {
-			origins[origin], _ = c.Gate.Destination(c, origin) // Its chain reports a site that is closed.
+			origins[origin], _ = c.Destination(origin) // Its chain reports a site that is closed.
 		}
 		return origins[origin] + local.Opaque
 	}
@@ -119,10 +117,10 @@ func forwarded(c *session.Call, links []sheet.Link) []sheet.Link {
 	return links
 }
 
-func navigateHop(c *session.Call, address string) answer {
+func navigateHop(c *page.Call, address string) answer {
 	return probe(c, "", func(ctx context.Context) answer {
 		var started struct{ ErrorText string }
-		if c.Tab.Send(ctx, "Page.navigate", bridge.Params{"url": address}, &started) != nil {
+		if c.Tab.Send(ctx, "Page.navigate", page.Params{"url": address}, &started) != nil {
 			c.Tab.Start("Page.stopLoading", nil)
 		}
 		return answer{failure: started.ErrorText}

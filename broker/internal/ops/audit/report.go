@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -19,7 +19,7 @@ func formatOf(to api.Reporting) (string, error) {
 	return api.FileFormat(to.File, to.Format, formatMarkdown, map[string]string{".md": formatMarkdown, ".html": formatHTML, ".htm": formatHTML})
 }
 
-func saveReport(c *session.Call, to api.Reporting, result api.AuditResult) (string, error) {
+func saveReport(c *page.Call, to api.Reporting, result api.AuditResult) (string, error) {
 	taken := time.Now().UTC().Format("2006-01-02 15:04 UTC")
 	if format, _ := formatOf(to); format == formatMarkdown {
 		return c.Files.Send(api.FileInfo{Path: to.File, Name: "audit.md", MIME: "text/markdown"}, markdown(result, taken))

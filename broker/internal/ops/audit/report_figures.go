@@ -6,7 +6,6 @@ import (
 
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -24,8 +23,8 @@ type figure struct {
 }
 
 // pictureOf returns a data: URL.
-func pictureOf(c *session.Call, region string) (string, error) {
-	shot, err := session.Run(c, api.Screenshot, api.ScreenshotParams{Format: "jpeg", Framing: api.Framing{Region: region}})
+func pictureOf(c *page.Call, region string) (string, error) {
+	shot, err := page.Run(c, api.Screenshot, api.ScreenshotParams{Format: "jpeg", Framing: api.Framing{Region: region}})
 	if err != nil {
 		return "", err
 	}
@@ -34,7 +33,7 @@ func pictureOf(c *session.Call, region string) (string, error) {
 }
 
 // figuresOf pictures the first findings of each rule, by ref.
-func figuresOf(c *session.Call, result api.AuditResult) map[string]*figure {
+func figuresOf(c *page.Call, result api.AuditResult) map[string]*figure {
 	figures := map[string]*figure{}
 	var view api.Rect
 	main, err := page.Main(c)
@@ -55,7 +54,7 @@ func figuresOf(c *session.Call, result api.AuditResult) map[string]*figure {
 }
 
 // figureOf returns nil for an element that is gone, unseen, or the page itself.
-func figureOf(c *session.Call, ref string, view api.Rect) *figure {
+func figureOf(c *page.Call, ref string, view api.Rect) *figure {
 	found, err := page.Find(c, api.Target{Target: ref})
 	if err != nil {
 		return nil

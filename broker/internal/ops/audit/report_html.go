@@ -6,13 +6,13 @@ import (
 
 	"tabwire/broker/api"
 	m "tabwire/broker/api/markup"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 //go:embed report.css
 var reportStyle string
 
-func htmlReport(c *session.Call, result api.AuditResult, taken string) ([]byte, error) {
+func htmlReport(c *page.Call, result api.AuditResult, taken string) ([]byte, error) {
 	// A report without a picture is still a report.
 	overview, _ := pictureOf(c, "")
 	figures := figuresOf(c, result)

@@ -10,11 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -25,7 +22,7 @@ const (
 )
 
 func checkVitals(r *run) error {
-	vitals, err := session.Run(r.Call, api.PerfVitals, api.None{})
+	vitals, err := page.Run(r.Call, api.PerfVitals, api.None{})
 	var rows [][]string
 	var values []string
 	for _, vital := range vitals.Vitals {
@@ -68,14 +65,14 @@ func sheetsOf(r *run, frame *page.Frame) (sheets []sheetUsage, err error) {
 		return nil, err
 	}
 	defer release()
-	for _, header := range slices.SortedFunc(maps.Values(frame.Target.StyleSheets()), func(a, b bridge.StyleSheet) int {
+	for _, header := range slices.SortedFunc(maps.Values(frame.Target.StyleSheets()), func(a, b page.StyleSheet) int {
 		return cmp.Or(cmp.Compare(b.Length, a.Length), cmp.Compare(a.ID, b.ID))
 	}) {
-		if header.FrameID != frame.Frame.ID || header.Origin != "regular" {
+		if header.FrameID != frame.Slot.ID() || header.Origin != "regular" {
 			continue
 		}
 		var source struct{ Text string }
-		if frame.Target.Send(r, "CSS.getStyleSheetText", bridge.Params{"styleSheetId": header.ID}, &source) != nil {
+		if frame.Target.Send(r, "CSS.getStyleSheetText", page.Params{"styleSheetId": header.ID}, &source) != nil {
 			continue // The page has just removed it.
 		}
 		sheet := sheetUsage{name: cmp.Or(header.SourceURL, "a sheet made by script")}
@@ -108,7 +105,7 @@ func pluginOf(address string) string {
 }
 
 // shares sums the requests by a key, the heaviest first.
-func shares(requests []activity.Request, keyOf func(activity.Request) string) (rows [][]string) {
+func shares(requests []page.LoggedRequest, keyOf func(page.LoggedRequest) string) (rows [][]string) {
 	type share struct {
 		count       int
 		sent, whole int64
@@ -149,10 +146,10 @@ func checkResources(r *run) error {
 		}
 	}
 	columns := []string{"Requests", "Transferred", "Size", "Slowest"}
-	hosts := shares(requests, func(request activity.Request) string { return hostOf(request.URL) })
+	hosts := shares(requests, func(request page.LoggedRequest) string { return hostOf(request.URL) })
 	r.table("By host", hosts, append([]string{"Host"}, columns...)...)
-	r.table("By type", shares(requests, func(request activity.Request) string { return request.Type }), append([]string{"Type"}, columns...)...)
-	r.table("By plugin", shares(requests, func(request activity.Request) string { return pluginOf(request.URL) }), append([]string{"Plugin"}, columns...)...)
+	r.table("By type", shares(requests, func(request page.LoggedRequest) string { return request.Type }), append([]string{"Type"}, columns...)...)
+	r.table("By plugin", shares(requests, func(request page.LoggedRequest) string { return pluginOf(request.URL) }), append([]string{"Plugin"}, columns...)...)
 	r.Summary = fmt.Sprintf("%s to %s, %s transferred", api.Count(len(requests), "request"), api.Count(len(hosts), "host"), api.ByteSize(sent))
 	if len(hosts) > 1 {
 		r.Summary += fmt.Sprintf("; the heaviest is %s with %s", hosts[0][0], hosts[0][3])
@@ -193,7 +190,7 @@ func checkCaching(r *run) error {
 	return err
 }
 
-func lifetimeOf(request activity.Request) (lifetime time.Duration, stated bool) {
+func lifetimeOf(request page.LoggedRequest) (lifetime time.Duration, stated bool) {
 	headers := request.ResponseHeaders
 	if age, found := maxAge(headers, "cache-control"); found || headers.Get("expires") == "" {
 		return age, found

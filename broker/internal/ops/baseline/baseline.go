@@ -8,7 +8,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -21,12 +20,12 @@ const (
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.BaselineSave, save),
-		session.Handle(api.BaselineDiff, compare),
-		session.Handle(api.Baselines, describe),
-		session.Handle(api.BaselineRemove, func(c *session.Call, p api.RemoveParams) (api.Done, error) { return kept(c).Remove(p) }),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.BaselineSave, save),
+		page.Handle(api.BaselineDiff, compare),
+		page.Handle(api.Baselines, describe),
+		page.Handle(api.BaselineRemove, func(c *page.Call, p api.RemoveParams) (api.Done, error) { return kept(c).Remove(p) }),
 	}
 }
 
@@ -49,14 +48,14 @@ type baseline struct {
 }
 
 // Terms implements session.Keepable.
-func (*baseline) Terms() session.KeepingTerms {
-	return session.KeepingTerms{Noun: "baseline", Maker: "baseline save", Remover: "baseline remove", MaxCount: maxBaselines, MaxBytes: maxBytes}
+func (*baseline) Terms() page.KeepingTerms {
+	return page.KeepingTerms{Noun: "baseline", Maker: "baseline save", Remover: "baseline remove", MaxCount: maxBaselines, MaxBytes: maxBytes}
 }
 
 // Size implements session.Keepable.
 func (b *baseline) Size() int { return b.Bytes }
 
-func (b *baseline) permit(c *session.Call) error {
+func (b *baseline) permit(c *page.Call) error {
 	for _, site := range b.sites {
 		if err := c.Permit(site); err != nil {
 			return err
@@ -65,8 +64,8 @@ func (b *baseline) permit(c *session.Call) error {
 	return nil
 }
 
-func kept(c *session.Call) *session.Named[*baseline] {
-	return session.State[session.Named[*baseline]](c.Session)
+func kept(c *page.Call) *page.Named[*baseline] {
+	return page.State[page.Named[*baseline]](c.Session)
 }
 
 // recording is a page's nodes, with the frames that they are in.
@@ -75,7 +74,7 @@ type recording struct {
 	frames map[string]*page.Frame
 }
 
-func record(c *session.Call, p api.BaselineSaveParams) (recording, error) {
+func record(c *page.Call, p api.BaselineSaveParams) (recording, error) {
 	r := recording{frames: map[string]*page.Frame{}}
 	root, err := page.Root(c, p.OptionalTarget)
 	if err == nil {
@@ -108,12 +107,12 @@ func (r *recording) add(root page.Element, parent int, p api.BaselineSaveParams)
 	return nil
 }
 
-func save(c *session.Call, p api.BaselineSaveParams) (api.Baseline, error) {
+func save(c *page.Call, p api.BaselineSaveParams) (api.Baseline, error) {
 	if len(p.Properties) > maxStyles || slices.ContainsFunc(p.Properties, func(name string) bool { return name == "" || name[len(name)-1] == '*' }) {
 		return api.Baseline{}, fault.New(fault.InvalidParams, "a baseline takes up to %d properties, each named in full", maxStyles)
 	}
 	for _, selector := range p.Ignore {
-		if _, isRef := session.ParseRef(selector); isRef {
+		if _, isRef := page.ParseRef(selector); isRef {
 			return api.Baseline{}, fault.New(fault.InvalidParams, "`ignore` takes selectors, and %s is a ref", selector).WithHint("A ref would not outlast a reload.")
 		}
 	}
@@ -128,7 +127,7 @@ func save(c *session.Call, p api.BaselineSaveParams) (api.Baseline, error) {
 		Elements: len(r.nodes), Target: p.Target, Properties: p.Properties, Ignore: p.Ignore,
 	}}
 	for _, frame := range r.frames {
-		b.sites = append(b.sites, frame.Frame.Site())
+		b.sites = append(b.sites, frame.Slot.Site())
 	}
 	for _, each := range r.nodes {
 		b.Bytes += nodeBytes + len(each.Selector) + len(each.Key)
@@ -139,7 +138,7 @@ func save(c *session.Call, p api.BaselineSaveParams) (api.Baseline, error) {
 	return b.Baseline, kept(c).Put(p.Name, b)
 }
 
-func compare(c *session.Call, p api.BaselineDiffParams) (result api.DOMChanges, err error) {
+func compare(c *page.Call, p api.BaselineDiffParams) (result api.DOMChanges, err error) {
 	b, err := kept(c).Get(p.Name)
 	if err == nil {
 		err = b.permit(c)
@@ -167,7 +166,7 @@ func compare(c *session.Call, p api.BaselineDiffParams) (result api.DOMChanges, 
 	return result, nil
 }
 
-func describe(c *session.Call, p api.BaselineName) (api.BaselineList, error) {
+func describe(c *page.Call, p api.BaselineName) (api.BaselineList, error) {
 	list, chosen := api.BaselineList{Baselines: []api.Baseline{}}, kept(c).All()
 	if p.Name != "" {
 		b, err := kept(c).Get(p.Name)

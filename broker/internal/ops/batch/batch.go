@@ -7,7 +7,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/fanout"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -17,9 +17,9 @@ const (
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler { return []session.Handler{session.Handle(api.Batch, batch)} }
+func Handlers() []page.Handler { return []page.Handler{page.Handle(api.Batch, batch)} }
 
-func batch(c *session.Call, p api.BatchParams) (api.BatchResult, error) {
+func batch(c *page.Call, p api.BatchParams) (api.BatchResult, error) {
 	requests, err := checkSteps(c, p)
 	if err != nil {
 		return api.BatchResult{}, err
@@ -44,7 +44,7 @@ func batch(c *session.Call, p api.BatchParams) (api.BatchResult, error) {
 }
 
 // checkSteps finds a typo in the last step before the first has changed anything.
-func checkSteps(c *session.Call, p api.BatchParams) ([]*api.Decoded, error) {
+func checkSteps(c *page.Call, p api.BatchParams) ([]*api.Decoded, error) {
 	switch {
 	case len(p.Steps) == 0:
 		return nil, fault.New(fault.InvalidParams, "a batch needs a step")
@@ -70,9 +70,9 @@ func checkSteps(c *session.Call, p api.BatchParams) ([]*api.Decoded, error) {
 	return requests, nil
 }
 
-func runStep(c *session.Call, request *api.Decoded) (api.StepResult, error) {
+func runStep(c *page.Call, request *api.Decoded) (api.StepResult, error) {
 	step := api.StepResult{Op: request.Op.Name}
-	result, err := c.Gate.Run(c, request)
+	result, err := c.RunDecoded(request)
 	if err != nil {
 		return step, err
 	}

@@ -6,31 +6,30 @@ import (
 	"slices"
 
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
 	"tabwire/broker/internal/listing"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/sources"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{session.Handle(api.Console, read)}
+func Handlers() []page.Handler {
+	return []page.Handler{page.Handle(api.Console, read)}
 }
 
 // run is equal entries that followed one another.
 type run struct {
-	activity.ConsoleEntry
+	page.ConsoleEntry
 	repeats int
 }
 
-func read(c *session.Call, p api.ConsoleParams) (api.ConsoleLog, error) {
-	if err := listing.Open(c); err != nil {
+func read(c *page.Call, p api.ConsoleParams) (api.ConsoleLog, error) {
+	if err := c.Tab.Activity.Resume(c); err != nil {
 		return api.ConsoleLog{}, err
 	}
-	levels := []string{activity.LevelDebug, activity.LevelInfo, activity.LevelWarn, activity.LevelError}
+	levels := []string{page.LevelDebug, page.LevelInfo, page.LevelWarn, page.LevelError}
 	levels = levels[slices.Index(levels, p.Level):]
-	entries, position := listing.Read(c.Tab.Activity.Console, p.LogWindow, func(entry activity.ConsoleEntry) bool {
-		return slices.Contains(levels, entry.Level) && listing.Mentions(entry.Text, p.Match) && c.MayShow(entry)
+	entries, position := listing.Read(c.Tab.Activity.Console, p.LogWindow, func(entry page.ConsoleEntry) bool {
+		return slices.Contains(levels, entry.Level) && listing.Mentions(entry.Text, p.Match)
 	})
 	runs := listing.Newest(fold(entries), p.LogWindow, &position)
 	result := api.ConsoleLog{Unmapped: mapStacks(c, runs)}
@@ -39,7 +38,7 @@ func read(c *session.Call, p api.ConsoleParams) (api.ConsoleLog, error) {
 		for _, frame := range each.Stack {
 			if frame.URL != "" {
 				line := lineOf(frame)
-				line.URL = c.ShownSource(line.URL)
+				line.URL = c.ShownSource(line.URL) // A source map may name any URL.
 				message.Stack = append(message.Stack, line)
 			}
 		}
@@ -51,7 +50,7 @@ func read(c *session.Call, p api.ConsoleParams) (api.ConsoleLog, error) {
 	return result, err
 }
 
-func fold(entries []activity.ConsoleEntry) []run {
+func fold(entries []page.ConsoleEntry) []run {
 	var runs []run
 	for _, entry := range entries {
 		if last := len(runs) - 1; last >= 0 && runs[last].Text == entry.Text && runs[last].Level == entry.Level {
@@ -63,18 +62,18 @@ func fold(entries []activity.ConsoleEntry) []run {
 	return runs
 }
 
-func lineOf(frame activity.StackFrame) api.SourceLine {
+func lineOf(frame page.StackFrame) api.SourceLine {
 	return api.SourceLine{Function: frame.FunctionName, URL: frame.URL, Line: frame.LineNumber + 1, Column: frame.ColumnNumber + 1}
 }
 
 // mapStacks maps the stacks of warnings and errors, here and in the record. Those of a page that has
 // been left stay as they are: its files may have been edited since.
-func mapStacks(c *session.Call, runs []run) (problems []string) {
+func mapStacks(c *page.Call, runs []run) (problems []string) {
 	var unmapped []*run
 	urls := map[string]bool{}
 	for i := range runs {
 		each := &runs[i]
-		matters := each.Level == activity.LevelError || each.Level == activity.LevelWarn
+		matters := each.Level == page.LevelError || each.Level == page.LevelWarn
 		if matters && !each.Mapped && len(each.Stack) > 0 && (each.LoaderID == "" || each.LoaderID == c.Tab.Progress().LoaderID) {
 			unmapped = append(unmapped, each)
 			for _, frame := range each.Stack {
@@ -90,7 +89,7 @@ func mapStacks(c *session.Call, runs []run) (problems []string) {
 	var scripts []sources.Script
 	for _, target := range c.Tab.Targets() {
 		found, err := sources.Scripts(ctx, target, func(script sources.Script) bool { return script.SourceMapURL != "" && urls[script.URL] })
-		if err != nil && target.Parent == nil {
+		if err != nil && target.IsPage() {
 			return []string{"the page does not answer"}
 		}
 		scripts = append(scripts, found...)
@@ -107,13 +106,13 @@ func mapStacks(c *session.Call, runs []run) (problems []string) {
 			}
 		}
 		if changed || len(maps.Problems) == 0 {
-			c.Tab.Activity.Console.Update(each.Seq, func(entry *activity.ConsoleEntry) { entry.Stack, entry.Mapped = each.Stack, true })
+			c.Tab.Activity.KeepMapped(each.Seq, each.Stack)
 		}
 	}
 	return maps.Problems
 }
 
-func scriptOf(scripts []sources.Script, frame activity.StackFrame) (sources.Script, bool) {
+func scriptOf(scripts []sources.Script, frame page.StackFrame) (sources.Script, bool) {
 	for _, script := range slices.Backward(scripts) {
 		if script.URL == frame.URL && (script.ScriptID == frame.ScriptID || (frame.ScriptID == "" && script.StartLine <= frame.LineNumber)) {
 			return script, true

@@ -5,52 +5,38 @@ import (
 	"context"
 	"fmt"
 
-	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.DialogShow, show),
-		session.Handle(api.DialogAccept, func(c *session.Call, p api.DialogAcceptParams) (api.ActionResult, error) {
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.DialogShow, show),
+		page.Handle(api.DialogAccept, func(c *page.Call, p api.DialogAcceptParams) (api.ActionResult, error) {
 			return answer(c, true, p.Text)
 		}),
-		session.Handle(api.DialogDismiss, func(c *session.Call, _ api.None) (api.ActionResult, error) {
+		page.Handle(api.DialogDismiss, func(c *page.Call, _ api.None) (api.ActionResult, error) {
 			return answer(c, false, nil)
 		}),
-		session.Handle(api.DialogExpect, expect),
+		page.Handle(api.DialogExpect, expect),
 	}
 }
 
-func show(c *session.Call, _ api.None) (result api.DialogResult, err error) {
-	if dialog := c.Tab.Dialog(); dialog != nil {
-		result.Dialog = c.ShownDialog(dialog)
-	}
-	return result, nil
+func show(c *page.Call, _ api.None) (api.DialogResult, error) {
+	return api.DialogResult{Dialog: c.Tab.Dialog()}, nil
 }
 
-func answer(c *session.Call, accept bool, text *string) (api.ActionResult, error) {
-	dialog := c.Tab.Dialog()
-	if dialog == nil {
-		return api.ActionResult{}, fault.New(fault.NotFound, "no dialog is open").WithHint("To answer the next one, use `dialog expect`.")
-	}
-	// Agreeing is acting on the site. Cancelling and leaving are not.
-	if err := c.Permit(dialog.URL); err != nil && accept && dialog.Type != "beforeunload" {
-		return api.ActionResult{}, err
-	}
-	shown := c.ShownDialog(dialog)
-	result := api.ActionResult{Action: "dismissed", Target: fmt.Sprintf("%s %q", shown.Type, shown.Message)}
-	if accept {
-		result.Action = "accepted"
-	}
+func answer(c *page.Call, accept bool, text *string) (api.ActionResult, error) {
 	before := c.Tab.Progress()
 	before.Underway = false
-	if err := dialog.Answer(c, accept, text); err != nil {
-		return result, err
+	dialog, err := c.Tab.AnswerDialog(c, accept, text)
+	if err != nil {
+		return api.ActionResult{}, err
+	}
+	result := api.ActionResult{Action: "dismissed", Target: fmt.Sprintf("%s %q", dialog.Type, dialog.Message)}
+	if accept {
+		result.Action = "accepted"
 	}
 	if dialog.Type == "beforeunload" && accept {
 		ctx, cancel := context.WithTimeout(c, page.Patience)
@@ -67,9 +53,9 @@ func answer(c *session.Call, accept bool, text *string) (api.ActionResult, error
 
 type expectation struct{ forget func() }
 
-func expect(c *session.Call, p api.DialogExpectParams) (api.Done, error) {
-	withdraw := c.Tab.AnswerInAdvance(bridge.Answer{Accept: p.Answer == "accept", Text: p.Text, Times: *p.Times})
-	last := session.State[expectation](c.Tab)
+func expect(c *page.Call, p api.DialogExpectParams) (api.Done, error) {
+	withdraw := c.Tab.AnswerInAdvance(p.Answer == "accept", p.Text, *p.Times)
+	last := page.State[expectation](c.Tab)
 	if last.forget != nil {
 		last.forget()
 	}

@@ -4,26 +4,26 @@ package download
 import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/transfer"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.DownloadStart, start),
-		session.Handle(api.Downloads, list),
-		session.Handle(api.DownloadsWait, wait),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.DownloadStart, start),
+		page.Handle(api.Downloads, list),
+		page.Handle(api.DownloadsWait, wait),
 	}
 }
 
-func start(c *session.Call, p api.DownloadParams) (api.Download, error) {
+func start(c *page.Call, p api.DownloadParams) (api.Download, error) {
 	if (p.URL == "") == (p.Target == "") {
 		return api.Download{}, fault.New(fault.InvalidParams, "download takes a url or a target, and not both")
 	}
 	if p.Target != "" {
 		return transfer.SaveCaused(c, p.Destination, func() error {
-			_, err := session.Run(c, api.Click, api.ClickParams{Spot: api.Spot{OptionalTarget: api.OptionalTarget{Target: p.Target}}, Button: "left", Count: 1})
+			_, err := page.Run(c, api.Click, api.ClickParams{Spot: api.Spot{OptionalTarget: api.OptionalTarget{Target: p.Target}}, Button: "left", Count: 1})
 			return err
 		})
 	}
@@ -34,10 +34,10 @@ func start(c *session.Call, p api.DownloadParams) (api.Download, error) {
 	return transfer.SaveURL(c, url, p.Destination)
 }
 
-func list(c *session.Call, _ api.None) (api.DownloadsResult, error) {
+func list(c *page.Call, _ api.None) (api.DownloadsResult, error) {
 	return api.DownloadsResult{Downloads: transfer.Downloads(c)}, nil
 }
 
-func wait(c *session.Call, p api.DownloadsWaitParams) (api.Download, error) {
+func wait(c *page.Call, p api.DownloadsWaitParams) (api.Download, error) {
 	return transfer.Save(c, p.ID, p.Destination)
 }

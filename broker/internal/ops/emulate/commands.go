@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -30,11 +30,11 @@ type command struct {
 	what   string
 	reach  reach
 	method string
-	params bridge.Params
+	params page.Params
 }
 
-func (c command) isFor(target *bridge.Target) bool {
-	return target.Type == bridge.TargetPage || c.reach == reachWorkers || (c.reach == reachFrames && target.HasFrames())
+func (c command) isFor(target page.Target) bool {
+	return target.IsPage() || c.reach == reachWorkers || (c.reach == reachFrames && target.HasFrames())
 }
 
 // browser is what the settings are laid over.
@@ -53,14 +53,14 @@ func (b browser) transition(from, to api.Emulation) []command {
 		}
 		if next.method == "Emulation.setLocaleOverride" && from.Locale != "" && to.Locale != "" {
 			// Chrome replaces no locale: it must be ended first.
-			changed = append(changed, command{next.what, next.reach, next.method, bridge.Params{}})
+			changed = append(changed, command{next.what, next.reach, next.method, page.Params{}})
 		}
 		if next.method == "Emulation.setTimezoneOverride" && from.Timezone != "" && to.Timezone != "" {
 			// Chrome checks only the first time zone, and ignores a later one that it does not know.
-			changed = append(changed, command{next.what, next.reach, next.method, bridge.Params{"timezoneId": ""}})
+			changed = append(changed, command{next.what, next.reach, next.method, page.Params{"timezoneId": ""}})
 		}
 		if reflect.DeepEqual(plain[i], next) {
-			next.method, next.params = bridge.Ending(next.method)
+			next.method, next.params = page.Ending(next.method)
 		}
 		changed = append(changed, next)
 	}
@@ -74,21 +74,21 @@ func (b browser) commands(s api.Emulation) []command {
 	for _, header := range s.Headers {
 		headers[header.Key] = header.Value
 	}
-	feature := func(name, value string) bridge.Params { return bridge.Params{"name": name, "value": value} }
+	feature := func(name, value string) page.Params { return page.Params{"name": name, "value": value} }
 	return []command{
 		b.metrics(s, preset.screen, valueOr(s.Mobile, isHandheld)),
-		{"touch", reachFrames, "Emulation.setTouchEmulationEnabled", bridge.Params{"enabled": valueOr(s.Touch, isHandheld), "maxTouchPoints": touchPoints}},
+		{"touch", reachFrames, "Emulation.setTouchEmulationEnabled", page.Params{"enabled": valueOr(s.Touch, isHandheld), "maxTouchPoints": touchPoints}},
 		b.identity(s, preset),
-		{"media", reachFrames, "Emulation.setEmulatedMedia", bridge.Params{"media": s.Media, "features": []bridge.Params{
+		{"media", reachFrames, "Emulation.setEmulatedMedia", page.Params{"media": s.Media, "features": []page.Params{
 			feature("prefers-color-scheme", s.ColorScheme),
 			feature("prefers-reduced-motion", wordFor(s.ReducedMotion, "reduce", "no-preference")),
 			feature("forced-colors", wordFor(s.ForcedColors, "active", "none")),
 		}}},
-		{"timezone", reachFrames, "Emulation.setTimezoneOverride", bridge.Params{"timezoneId": s.Timezone}},
-		{"locale", reachFrames, "Emulation.setLocaleOverride", bridge.Params{"locale": s.Locale}},
-		{"headers", reachWorkers, "Network.setExtraHTTPHeaders", bridge.Params{"headers": headers}},
+		{"timezone", reachFrames, "Emulation.setTimezoneOverride", page.Params{"timezoneId": s.Timezone}},
+		{"locale", reachFrames, "Emulation.setLocaleOverride", page.Params{"locale": s.Locale}},
+		{"headers", reachWorkers, "Network.setExtraHTTPHeaders", page.Params{"headers": headers}},
 		conditions(s),
-		{"cpu", reachFrames, "Emulation.setCPUThrottlingRate", bridge.Params{"rate": cmp.Or(s.CPU, 1)}},
+		{"cpu", reachFrames, "Emulation.setCPUThrottlingRate", page.Params{"rate": cmp.Or(s.CPU, 1)}},
 	}
 }
 
@@ -121,26 +121,26 @@ func (b browser) metrics(s api.Emulation, preset screen, mobile bool) command {
 		size = screen{cmp.Or(size.Width, b.window.Width) / s.Zoom, cmp.Or(size.Height, b.window.Height) / s.Zoom, cmp.Or(size.Ratio, b.window.Ratio) * s.Zoom}
 	}
 	if size == (screen{}) && !mobile {
-		return command{"viewport", reachPage, "Emulation.clearDeviceMetricsOverride", bridge.Params{}}
+		return command{"viewport", reachPage, "Emulation.clearDeviceMetricsOverride", page.Params{}}
 	}
-	params := bridge.Params{"width": math.Round(size.Width), "height": math.Round(size.Height), "deviceScaleFactor": size.Ratio, "mobile": mobile}
+	params := page.Params{"width": math.Round(size.Width), "height": math.Round(size.Height), "deviceScaleFactor": size.Ratio, "mobile": mobile}
 	if mobile {
-		params["screenOrientation"] = bridge.Params{"type": "portraitPrimary", "angle": 0}
+		params["screenOrientation"] = page.Params{"type": "portraitPrimary", "angle": 0}
 		if size.Width > size.Height {
-			params["screenOrientation"] = bridge.Params{"type": "landscapePrimary", "angle": 90}
+			params["screenOrientation"] = page.Params{"type": "landscapePrimary", "angle": 90}
 		}
 	}
 	return command{"viewport", reachPage, "Emulation.setDeviceMetricsOverride", params}
 }
 
 func (b browser) identity(s api.Emulation, preset device) command {
-	params := bridge.Params{"userAgent": cmp.Or(s.UserAgent, preset.userAgent)}
+	params := page.Params{"userAgent": cmp.Or(s.UserAgent, preset.userAgent)}
 	if s.Locale != "" {
 		params["acceptLanguage"] = s.Locale
 	}
 	if s.UserAgent == "" && preset.platform != "" {
-		params["userAgentMetadata"] = bridge.Params{
-			"brands":   []bridge.Params{{"brand": "Chromium", "version": b.version}},
+		params["userAgentMetadata"] = page.Params{
+			"brands":   []page.Params{{"brand": "Chromium", "version": b.version}},
 			"platform": preset.platform, "platformVersion": "", "architecture": "", "model": "", "mobile": true,
 		}
 	}
@@ -156,7 +156,7 @@ func conditions(s api.Emulation) command {
 		}
 		return cmp.Or(kbps...) * bytesInKilobit
 	}
-	return command{"network", reachWorkers, "Network.emulateNetworkConditions", bridge.Params{
+	return command{"network", reachWorkers, "Network.emulateNetworkConditions", page.Params{
 		"offline": valueOr(s.Offline, false), "latency": cmp.Or(s.Latency.Std(), preset.latency).Milliseconds(),
 		"downloadThroughput": rate(s.DownloadKbps, preset.downKbps), "uploadThroughput": rate(s.UploadKbps, preset.upKbps),
 	}}

@@ -7,21 +7,20 @@ import (
 
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{session.Handle(api.Emulate, emulate), session.Handle(api.EmulateReset, reset)}
+func Handlers() []page.Handler {
+	return []page.Handler{page.Handle(api.Emulate, emulate), page.Handle(api.EmulateReset, reset)}
 }
 
 func isEmpty(settings api.Emulation) bool { return reflect.ValueOf(settings).IsZero() }
 
-func emulate(c *session.Call, p api.Emulation) (api.Emulated, error) {
+func emulate(c *page.Call, p api.Emulation) (api.Emulated, error) {
 	if err := check(p); err != nil {
 		return api.Emulated{}, err
 	}
-	s, own := stackOf(c.Tab.Tab), session.State[layer](c.Tab)
+	s, own := stackOf(c.Tab), page.State[layer](c.Tab)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if isEmpty(p) {
@@ -57,8 +56,8 @@ func emulate(c *session.Call, p api.Emulation) (api.Emulated, error) {
 	return shown(own.settings), nil
 }
 
-func reset(c *session.Call, p api.EmulateResetParams) (api.Emulated, error) {
-	s, own := stackOf(c.Tab.Tab), session.State[layer](c.Tab)
+func reset(c *page.Call, p api.EmulateResetParams) (api.Emulated, error) {
+	s, own := stackOf(c.Tab), page.State[layer](c.Tab)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	left, err := without(own.settings, p.Settings)

@@ -8,13 +8,9 @@ import (
 	"sync/atomic"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 )
-
-// stacks holds a *stack for each tab that has been emulated in, until the tab closes.
-var stacks sync.Map
 
 // layer is one session's settings in a tab. Its stack's mutex guards it.
 type layer struct {
@@ -25,7 +21,8 @@ type layer struct {
 // stack is the layers of every session that shares a tab, since Chrome has one set of overrides for them all.
 // The one changed last is on top.
 type stack struct {
-	tab *bridge.Tab
+	once sync.Once
+	tab  *page.Tab
 	// forNewTarget is read where nothing may block.
 	forNewTarget atomic.Pointer[[]command]
 
@@ -38,25 +35,17 @@ type stack struct {
 	unlocate func()
 }
 
-func stackOf(tab *bridge.Tab) *stack {
-	fresh := &stack{tab: tab}
-	fresh.forNewTarget.Store(new([]command))
-	known, loaded := stacks.LoadOrStore(tab, fresh)
-	if !loaded {
-		tab.OnTarget(fresh.prepare)
-		tab.Listen(func(event bridge.Event) {
-			if event.Method == bridge.EventClosed {
-				stacks.Delete(tab)
-			}
-		})
-		if tab.Closed() {
-			stacks.Delete(tab)
-		}
-	}
-	return known.(*stack)
+func stackOf(tab *page.Tab) *stack {
+	s := page.SharedState[stack](tab)
+	s.once.Do(func() {
+		s.tab = tab
+		s.forNewTarget.Store(new([]command))
+		tab.OnTarget(s.prepare)
+	})
+	return s
 }
 
-func (s *stack) prepare(target *bridge.Target) {
+func (s *stack) prepare(target page.Target) {
 	for _, each := range *s.forNewTarget.Load() {
 		if each.isFor(target) {
 			target.Post(each.method, each.params)
@@ -76,7 +65,7 @@ func (s *stack) set(ctx context.Context, changed *layer, settings api.Emulation)
 	for _, each := range s.layers {
 		s.inForce = overlay(s.inForce, each.settings)
 	}
-	page.NoteEmulation(s.tab, s.inForce)
+	page.SharedState[page.Emulation](s.tab).InForce.Store(new(s.inForce))
 	s.forNewTarget.Store(new(s.browser.transition(api.Emulation{}, s.inForce)))
 
 	if s.unpin != nil {
@@ -95,11 +84,11 @@ func (s *stack) set(ctx context.Context, changed *layer, settings api.Emulation)
 
 // send heeds only the page's answers: a frame may go away, or share its parent's process and so its overrides.
 func (s *stack) send(ctx context.Context, commands []command) error {
-	answers := make([]*bridge.Pending, len(commands))
+	answers := make([]*page.Pending, len(commands))
 	targets := s.tab.Targets()
 	for _, target := range targets {
 		for i, each := range commands {
-			if target.Type == bridge.TargetPage {
+			if target.IsPage() {
 				answers[i] = target.StartPatiently(each.method, each.params)
 			}
 		}
@@ -116,7 +105,7 @@ func (s *stack) send(ctx context.Context, commands []command) error {
 	}
 	for _, target := range targets {
 		for _, each := range commands {
-			if target.Type != bridge.TargetPage && each.isFor(target) {
+			if !target.IsPage() && each.isFor(target) {
 				target.Post(each.method, each.params)
 			}
 		}
@@ -125,7 +114,7 @@ func (s *stack) send(ctx context.Context, commands []command) error {
 }
 
 func explain(sent command, err error) error {
-	if refusal, refused := errors.AsType[*bridge.ChromeError](err); refused {
+	if refusal, refused := errors.AsType[*page.ChromeError](err); refused {
 		return fault.New(fault.InvalidParams, "Chrome refuses the %s: %s", sent.what, refusal.Message).
 			WithHint("Check the value. Tabs of one site may share a process, and then only one can set a time zone or locale.")
 	}

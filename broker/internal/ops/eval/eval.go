@@ -6,14 +6,13 @@ import (
 
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/transfer"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler { return []session.Handler{session.Handle(api.Eval, eval)} }
+func Handlers() []page.Handler { return []page.Handler{page.Handle(api.Eval, eval)} }
 
-func eval(c *session.Call, p api.EvalParams) (api.EvalResult, error) {
+func eval(c *page.Call, p api.EvalParams) (api.EvalResult, error) {
 	var value json.RawMessage
 	var err error
 	if p.Target == "" {

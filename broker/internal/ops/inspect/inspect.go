@@ -5,30 +5,29 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.DOM, query),
-		session.Handle(api.Inspect, detail),
-		session.Handle(api.InspectStyles, styles),
-		session.Handle(api.InspectRules, rules),
-		session.Handle(api.InspectListeners, listeners),
-		session.Handle(api.InspectBox, boxModel),
-		session.Handle(api.InspectPoint, hitTest),
-		session.Handle(api.InspectSpacing, spacing),
-		session.Handle(api.InspectFrames, frames),
-		session.Handle(api.Highlight, highlight),
-		session.Handle(api.HighlightClear, clearHighlight),
-		session.Handle(api.MutationsStart, startWatch),
-		session.Handle(api.Mutations, readWatch),
-		session.Handle(api.MutationsStop, stopWatch),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.DOM, query),
+		page.Handle(api.Inspect, detail),
+		page.Handle(api.InspectStyles, styles),
+		page.Handle(api.InspectRules, rules),
+		page.Handle(api.InspectListeners, listeners),
+		page.Handle(api.InspectBox, boxModel),
+		page.Handle(api.InspectPoint, hitTest),
+		page.Handle(api.InspectSpacing, spacing),
+		page.Handle(api.InspectFrames, frames),
+		page.Handle(api.Highlight, highlight),
+		page.Handle(api.HighlightClear, clearHighlight),
+		page.Handle(api.MutationsStart, startWatch),
+		page.Handle(api.Mutations, readWatch),
+		page.Handle(api.MutationsStop, stopWatch),
 	}
 }
 
-func query(c *session.Call, p api.DOMParams) (tree api.DOMTree, err error) {
+func query(c *page.Call, p api.DOMParams) (tree api.DOMTree, err error) {
 	groups, err := page.FindAll(c, p.Target, p.Limit)
 	if err != nil {
 		return tree, err
@@ -47,7 +46,7 @@ func query(c *session.Call, p api.DOMParams) (tree api.DOMTree, err error) {
 	return tree, nil
 }
 
-func detail(c *session.Call, p api.InspectParams) (result api.ElementDetail, err error) {
+func detail(c *page.Call, p api.InspectParams) (result api.ElementDetail, err error) {
 	found, err := page.Await(c, p.Target)
 	if err == nil {
 		err = found.Call("inspect/query.js", "detail", &result, p.Length)
@@ -61,7 +60,7 @@ func detail(c *session.Call, p api.InspectParams) (result api.ElementDetail, err
 	return result, err
 }
 
-func styles(c *session.Call, p api.StylesParams) (result api.ComputedStyles, err error) {
+func styles(c *page.Call, p api.StylesParams) (result api.ComputedStyles, err error) {
 	err = page.Retry(c, func() error {
 		_, err := page.CallOn(c, p.Target, "inspect/styles.js", "computed", &result, p.Properties, p.Pseudo)
 		return err

@@ -6,16 +6,14 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // alignedWithin is the difference, in CSS pixels, that painting rounds away.
 const alignedWithin = 0.5
 
-func boxModel(c *session.Call, target api.Target) (model api.BoxModel, err error) {
+func boxModel(c *page.Call, target api.Target) (model api.BoxModel, err error) {
 	found, err := page.Await(c, target)
 	if err == nil {
 		err = found.Call("inspect/layout.js", "boxModel", &model)
@@ -26,7 +24,7 @@ func boxModel(c *session.Call, target api.Target) (model api.BoxModel, err error
 	return model, err
 }
 
-func hitTest(c *session.Call, p api.PointParams) (result api.HitTest, err error) {
+func hitTest(c *page.Call, p api.PointParams) (result api.HitTest, err error) {
 	frame, err := page.Main(c)
 	for err == nil {
 		var hit struct {
@@ -54,7 +52,7 @@ func hitTest(c *session.Call, p api.PointParams) (result api.HitTest, err error)
 	return result, err
 }
 
-func spacing(c *session.Call, p api.SpacingParams) (api.Spacing, error) {
+func spacing(c *page.Call, p api.SpacingParams) (api.Spacing, error) {
 	var boxes [2]api.Rect
 	var labels [2]string
 	for i, target := range []string{p.From, p.To} {
@@ -108,20 +106,13 @@ func relate(from, to api.Rect) api.Spacing {
 	return s
 }
 
-func frames(c *session.Call, _ api.None) (tree api.FrameTree, err error) {
-	// depths has the frames whose insides may be shown.
-	depths := map[*bridge.Frame]int{nil: -1}
+func frames(c *page.Call, _ api.None) (tree api.FrameTree, err error) {
+	depths := map[page.Slot]int{{}: -1}
 	for _, frame := range c.Tab.Frames() {
 		parent := frame.Parent()
-		above, open := depths[parent]
-		if !open {
-			continue
-		}
-		entry := api.FrameEntry{Depth: above + 1, URL: c.ShownURL(frame.Site()), Failed: frame.Failed()}
-		if c.Permit(frame.Site()) == nil {
-			depths[frame], entry.URL, entry.Name = entry.Depth, c.ShownURL(frame.URL()), frame.Name()
-		}
-		if parent != nil {
+		depths[frame] = depths[parent] + 1
+		entry := api.FrameEntry{Depth: depths[frame], URL: c.ShownURL(frame.URL()), Name: frame.Name(), Failed: frame.Failed()}
+		if !frame.IsMain() {
 			entry.OwnProcess = frame.Target() != parent.Target()
 			// A frame that has just gone is listed without its element.
 			if owner, err := page.OwnerOf(c, frame); err == nil {

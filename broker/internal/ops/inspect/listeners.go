@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/sources"
 	"tabwire/extension"
 )
@@ -34,24 +32,24 @@ type listener struct {
 
 // listenerSearch works in the page's own world: Chrome lists only the listeners of a handle's world.
 type listenerSearch struct {
-	*session.Call
+	*page.Call
 	frame *page.Frame
-	world bridge.World
+	world page.World
 	// group holds the handles. Chrome describes a handler only for a handle that is in one.
 	group string
 	found []listener
 }
 
-func listeners(c *session.Call, p api.ListenersParams) (result api.ListenerList, err error) {
+func listeners(c *page.Call, p api.ListenersParams) (result api.ListenerList, err error) {
 	root, err := page.Root(c, p.OptionalTarget)
 	if err != nil {
 		return result, err
 	}
 	s := &listenerSearch{Call: c, frame: root.Frame, group: rand.Text()}
-	if s.world, err = root.Frame.Frame.MainWorld(c); err != nil {
+	if s.world, err = root.Frame.MainWorld(); err != nil {
 		return result, err
 	}
-	defer s.frame.Target.Post("Runtime.releaseObjectGroup", bridge.Params{"objectGroup": s.group})
+	defer s.frame.Target.Post("Runtime.releaseObjectGroup", page.Params{"objectGroup": s.group})
 	if err := s.search(root, p.Type != ""); err != nil {
 		return result, err
 	}
@@ -79,7 +77,7 @@ func listeners(c *session.Call, p api.ListenersParams) (result api.ListenerList,
 	return result, err
 }
 
-func shownPlace(c *session.Call, place api.SourceLine) *api.SourceLine {
+func shownPlace(c *page.Call, place api.SourceLine) *api.SourceLine {
 	if strings.HasPrefix(place.URL, "http") {
 		place.URL = c.ShownURL(place.URL)
 	}
@@ -103,8 +101,8 @@ func (s *listenerSearch) search(root page.Found, outwards bool) error {
 		}
 	}
 	for _, name := range []string{"document", "window"} {
-		var global bridge.Evaluation
-		err := s.send("Runtime.evaluate", bridge.Params{"expression": name, "uniqueContextId": s.world.UniqueID, "objectGroup": s.group}, &global)
+		var global page.Evaluation
+		err := s.send("Runtime.evaluate", page.Params{"expression": name, "uniqueContextId": s.world.UniqueID, "objectGroup": s.group}, &global)
 		if err == nil {
 			err = s.onObject(global.Result.ObjectID, name)
 		}
@@ -115,7 +113,7 @@ func (s *listenerSearch) search(root page.Found, outwards bool) error {
 	return nil
 }
 
-func (s *listenerSearch) send(method string, params bridge.Params, result any) error {
+func (s *listenerSearch) send(method string, params page.Params, result any) error {
 	return s.frame.Target.Send(s, method, params, result)
 }
 
@@ -124,8 +122,8 @@ func (s *listenerSearch) onElement(element page.Found) error {
 	if err != nil {
 		return err
 	}
-	var resolved struct{ Object bridge.RemoteObject }
-	err = s.send("DOM.resolveNode", bridge.Params{"backendNodeId": node.BackendNodeID, "executionContextId": s.world.ID, "objectGroup": s.group}, &resolved)
+	var resolved struct{ Object page.RemoteObject }
+	err = s.send("DOM.resolveNode", page.Params{"backendNodeId": node.BackendNodeID, "executionContextId": s.world.ID, "objectGroup": s.group}, &resolved)
 	if err == nil {
 		err = s.inReactProps(resolved.Object.ObjectID, element.Label)
 	}
@@ -141,10 +139,10 @@ func (s *listenerSearch) onObject(objectID, label string) error {
 			scriptPlace
 			Type                      string
 			UseCapture, Passive, Once bool
-			Handler                   bridge.RemoteObject
+			Handler                   page.RemoteObject
 		}
 	}
-	err := s.send("DOMDebugger.getEventListeners", bridge.Params{"objectId": objectID}, &reply)
+	err := s.send("DOMDebugger.getEventListeners", page.Params{"objectId": objectID}, &reply)
 	for _, each := range reply.Listeners {
 		found := listener{api.EventListener{On: label, Type: api.Clip(each.Type, maxCodeRunes), Code: each.Handler.Description}, each.scriptPlace}
 		for i, holds := range []bool{each.UseCapture, each.Passive, each.Once} {
@@ -159,12 +157,12 @@ func (s *listenerSearch) onObject(objectID, label string) error {
 
 type property struct {
 	Name  string
-	Value bridge.RemoteObject
+	Value page.RemoteObject
 }
 
 func (s *listenerSearch) properties(objectID string) (own, internal []property, err error) {
 	var reply struct{ Result, InternalProperties []property }
-	err = s.send("Runtime.getProperties", bridge.Params{"objectId": objectID, "ownProperties": true}, &reply)
+	err = s.send("Runtime.getProperties", page.Params{"objectId": objectID, "ownProperties": true}, &reply)
 	return reply.Result, reply.InternalProperties, err
 }
 
@@ -173,8 +171,8 @@ func (s *listenerSearch) inReactProps(objectID, label string) error {
 	if err != nil {
 		return err
 	}
-	var handlers bridge.Evaluation
-	err = s.send("Runtime.callFunctionOn", bridge.Params{"objectId": objectID, "functionDeclaration": function, "silent": true}, &handlers)
+	var handlers page.Evaluation
+	err = s.send("Runtime.callFunctionOn", page.Params{"objectId": objectID, "functionDeclaration": function, "silent": true}, &handlers)
 	if err != nil || handlers.Thrown() != "" || handlers.Result.ObjectID == "" {
 		return err // A page that has replaced the built-ins still has its plain listeners shown.
 	}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -18,7 +16,7 @@ const (
 // highlights is used only during the tab's turn.
 type highlights struct{ layers []trace }
 
-func highlight(c *session.Call, p api.HighlightParams) (result api.Highlighted, err error) {
+func highlight(c *page.Call, p api.HighlightParams) (result api.Highlighted, err error) {
 	groups, err := page.FindAll(c, p.Target, maxHighlights)
 	if err == nil {
 		_, err = clearHighlight(c, api.None{})
@@ -26,11 +24,11 @@ func highlight(c *session.Call, p api.HighlightParams) (result api.Highlighted, 
 	if err != nil {
 		return result, err
 	}
-	held := session.State[highlights](c.Tab)
+	held := page.State[highlights](c.Tab)
 	for _, group := range groups {
-		var marks []bridge.Params
+		var marks []page.Params
 		for _, number := range group.Numbers {
-			marks = append(marks, bridge.Params{"number": number, "label": cmp.Or(api.Clip(api.OneLine(p.Label), maxLabelRunes), group.Frame.Element(number).Ref())})
+			marks = append(marks, page.Params{"number": number, "label": cmp.Or(api.Clip(api.OneLine(p.Label), maxLabelRunes), group.Frame.Element(number).Ref())})
 		}
 		layer := leave(group.Frame, "inspect/overlay.js", "erase")
 		held.layers = append(held.layers, layer)
@@ -46,8 +44,8 @@ func highlight(c *session.Call, p api.HighlightParams) (result api.Highlighted, 
 	return result, nil
 }
 
-func clearHighlight(c *session.Call, _ api.None) (api.Done, error) {
-	held := session.State[highlights](c.Tab)
+func clearHighlight(c *page.Call, _ api.None) (api.Done, error) {
+	held := page.State[highlights](c.Tab)
 	for ; len(held.layers) > 0; held.layers = held.layers[1:] {
 		if err := held.layers[0].remove(c); err != nil {
 			return api.Done{}, err

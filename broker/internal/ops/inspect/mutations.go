@@ -4,10 +4,8 @@ import (
 	"errors"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const watchLibrary = "inspect/mutations.js"
@@ -15,7 +13,7 @@ const watchLibrary = "inspect/mutations.js"
 // watch is used only during the tab's turn.
 type watch struct{ *trace }
 
-func startWatch(c *session.Call, target api.OptionalTarget) (api.Done, error) {
+func startWatch(c *page.Call, target api.OptionalTarget) (api.Done, error) {
 	root, err := page.Root(c, target)
 	if err == nil {
 		_, err = stopWatch(c, api.None{})
@@ -24,13 +22,13 @@ func startWatch(c *session.Call, target api.OptionalTarget) (api.Done, error) {
 		return api.Done{}, err
 	}
 	started := leave(root.Frame, watchLibrary, "stop")
-	session.State[watch](c.Tab).trace = &started
+	page.State[watch](c.Tab).trace = &started
 	return api.Done{Message: "watching " + root.Label}, root.Frame.Call(watchLibrary, "start", nil, started.key, root.Number)
 }
 
-func readWatch(c *session.Call, p api.MutationsParams) (api.MutationLog, error) {
+func readWatch(c *page.Call, p api.MutationsParams) (api.MutationLog, error) {
 	const hint = "Start one with `mutations start`."
-	held := session.State[watch](c.Tab)
+	held := page.State[watch](c.Tab)
 	if held.trace == nil {
 		return api.MutationLog{}, fault.New(fault.UnknownHandle, "this session has no watch on the tab's DOM").WithHint(hint)
 	}
@@ -40,7 +38,7 @@ func readWatch(c *session.Call, p api.MutationsParams) (api.MutationLog, error) 
 		err = frame.Call(watchLibrary, "read", &log, held.key, p)
 	}
 	switch {
-	case err != nil && !errors.Is(err, bridge.ErrDocumentGone):
+	case err != nil && !errors.Is(err, page.ErrDocumentGone):
 		return api.MutationLog{}, err
 	case log == nil:
 		return api.MutationLog{}, fault.New(fault.UnknownHandle, "the watch ended when its page was left").WithHint(hint)
@@ -48,8 +46,8 @@ func readWatch(c *session.Call, p api.MutationsParams) (api.MutationLog, error) 
 	return *log, nil
 }
 
-func stopWatch(c *session.Call, _ api.None) (api.Done, error) {
-	held := session.State[watch](c.Tab)
+func stopWatch(c *page.Call, _ api.None) (api.Done, error) {
+	held := page.State[watch](c.Tab)
 	if held.trace != nil {
 		if err := held.remove(c); err != nil {
 			return api.Done{}, err

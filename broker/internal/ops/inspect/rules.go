@@ -7,14 +7,12 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/sources"
 )
 
-func rules(c *session.Call, p api.CascadeParams) (result api.Cascade, err error) {
+func rules(c *page.Call, p api.CascadeParams) (result api.Cascade, err error) {
 	found, err := page.Await(c, p.Target)
 	if err != nil {
 		return result, err
@@ -56,7 +54,7 @@ func rules(c *session.Call, p api.CascadeParams) (result api.Cascade, err error)
 	return result, nil
 }
 
-func matchedStylesOf(c *session.Call, element page.Element, states []string) (matched matchedStyles, err error) {
+func matchedStylesOf(c *page.Call, element page.Element, states []string) (matched matchedStyles, err error) {
 	node, err := element.Node()
 	if err != nil {
 		return matched, err
@@ -64,8 +62,8 @@ func matchedStylesOf(c *session.Call, element page.Element, states []string) (ma
 	target := element.Frame.Target
 	var pushed struct{ NodeIDs []int }
 	// Chrome gives out no node ids before the document has been asked for.
-	target.Post("DOM.getDocument", bridge.Params{"depth": 0})
-	if err := target.Send(c, "DOM.pushNodesByBackendIdsToFrontend", bridge.Params{"backendNodeIds": []int{node.BackendNodeID}}, &pushed); err != nil {
+	target.Post("DOM.getDocument", page.Params{"depth": 0})
+	if err := target.Send(c, "DOM.pushNodesByBackendIdsToFrontend", page.Params{"backendNodeIds": []int{node.BackendNodeID}}, &pushed); err != nil {
 		return matched, err
 	}
 	if len(pushed.NodeIDs) == 0 || pushed.NodeIDs[0] == 0 {
@@ -73,16 +71,16 @@ func matchedStylesOf(c *session.Call, element page.Element, states []string) (ma
 	}
 	id := pushed.NodeIDs[0]
 	if len(states) > 0 {
-		target.Post("CSS.forcePseudoState", bridge.Params{"nodeId": id, "forcedPseudoClasses": states})
-		defer target.Post("CSS.forcePseudoState", bridge.Params{"nodeId": id, "forcedPseudoClasses": []string{}})
+		target.Post("CSS.forcePseudoState", page.Params{"nodeId": id, "forcedPseudoClasses": states})
+		defer target.Post("CSS.forcePseudoState", page.Params{"nodeId": id, "forcedPseudoClasses": []string{}})
 	}
-	err = target.Send(c, "CSS.getMatchedStylesForNode", bridge.Params{"nodeId": id}, &matched)
+	err = target.Send(c, "CSS.getMatchedStylesForNode", page.Params{"nodeId": id}, &matched)
 	return matched, err
 }
 
 // placeOf turns a place in a sheet's text into one in the file that a person wrote.
-func placeOf(c *session.Call, frame *page.Frame, maps *sources.Maps, sheet bridge.StyleSheet, start textRange) api.SourceLine {
-	place := api.SourceLine{URL: cmp.Or(sheet.SourceURL, frame.Frame.URL()), Line: start.StartLine + 1, Column: start.StartColumn + 1}
+func placeOf(c *page.Call, frame *page.Frame, maps *sources.Maps, sheet page.StyleSheet, start textRange) api.SourceLine {
+	place := api.SourceLine{URL: cmp.Or(sheet.SourceURL, frame.Slot.URL()), Line: start.StartLine + 1, Column: start.StartColumn + 1}
 	if original, ok := maps.Original(frame, sheet.SourceMapURL, place); ok {
 		return original
 	}
@@ -92,17 +90,17 @@ func placeOf(c *session.Call, frame *page.Frame, maps *sources.Maps, sheet bridg
 			place.Column += int(sheet.StartColumn)
 		}
 		place.Line += int(sheet.StartLine)
-	case sheet.SourceURL == "" || sheet.SourceURL == frame.Frame.URL():
+	case sheet.SourceURL == "" || sheet.SourceURL == frame.Slot.URL():
 		place.URL = scriptedSheetName(c, frame, sheet)
 	}
 	return place
 }
 
 // scriptedSheetName names a sheet that a script made. Vite writes the file's path on the element.
-func scriptedSheetName(c *session.Call, frame *page.Frame, sheet bridge.StyleSheet) string {
+func scriptedSheetName(c *page.Call, frame *page.Frame, sheet page.StyleSheet) string {
 	if sheet.OwnerNode == 0 {
 		var content struct{ Text string }
-		_ = frame.Target.Send(c, "CSS.getStyleSheetText", bridge.Params{"styleSheetId": sheet.ID}, &content) // Then it has no better name.
+		_ = frame.Target.Send(c, "CSS.getStyleSheetText", page.Params{"styleSheetId": sheet.ID}, &content) // Then it has no better name.
 		// See extension/page/patch/sheet.js.
 		if _, rest, isPatch := strings.Cut(content.Text, "@layer tabwire-patch-"); isPatch {
 			id, _, _ := strings.Cut(rest, ";")
@@ -111,7 +109,7 @@ func scriptedSheetName(c *session.Call, frame *page.Frame, sheet bridge.StyleShe
 		return "(constructed sheet)"
 	}
 	var described struct{ Node struct{ Attributes []string } }
-	if frame.Target.Send(c, "DOM.describeNode", bridge.Params{"backendNodeId": sheet.OwnerNode}, &described) == nil {
+	if frame.Target.Send(c, "DOM.describeNode", page.Params{"backendNodeId": sheet.OwnerNode}, &described) == nil {
 		for pair := range slices.Chunk(described.Node.Attributes, 2) {
 			if pair[0] == "data-vite-dev-id" {
 				return pair[len(pair)-1]

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // trace is something that a session has left in a document, under a key that no other session has.
@@ -19,7 +18,7 @@ func leave(frame *page.Frame, module, remover string) trace {
 	return trace{key, module, remover, frame.Address(), frame.Defer(module, remover, key)}
 }
 
-func (t trace) remove(c *session.Call) error {
+func (t trace) remove(c *page.Call) error {
 	frame, err := t.address.Open(c)
 	if err == nil {
 		err = frame.Call(t.module, t.remover, nil, t.key)

@@ -14,7 +14,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -27,7 +26,7 @@ const (
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler { return []session.Handler{session.Handle(api.Menus, search)} }
+func Handlers() []page.Handler { return []page.Handler{page.Handle(api.Menus, search)} }
 
 type hunt struct {
 	words  []string
@@ -37,7 +36,7 @@ type hunt struct {
 	hits   []api.MenuMatch
 }
 
-func search(c *session.Call, p api.MenusParams) (result api.MenuSearch, err error) {
+func search(c *page.Call, p api.MenusParams) (result api.MenuSearch, err error) {
 	h := hunt{words: strings.Fields(strings.ToLower(p.Words)), hits: []api.MenuMatch{}}
 	if len(h.words) == 0 {
 		return result, fault.New(fault.InvalidParams, "`text` is empty").WithHint("Give a word or two of the setting's name.")
@@ -57,14 +56,14 @@ func search(c *session.Call, p api.MenusParams) (result api.MenuSearch, err erro
 	deadline, _ := c.Deadline()
 	ctx, cancel := context.WithDeadline(c, deadline.Add(-time.Until(deadline)/reportReserve))
 	defer cancel()
-	read := func(c *session.Call, address string) (sheet, error) { return fetch(main.Under(c), address) }
+	read := func(c *page.Call, address string) (sheet, error) { return fetch(main.Under(c), address) }
 	if p.Render && p.Pages > 0 {
 		aside, done, err := page.Aside(c)
 		if err != nil {
 			return result, err
 		}
 		defer done()
-		read = func(c *session.Call, address string) (sheet, error) { return render(aside.With(c), address) }
+		read = func(c *page.Call, address string) (sheet, error) { return render(aside.With(c), address) }
 	}
 	for ; p.Pages > 0 && len(h.queue) > 0 && len(h.hits) < p.Limit && ctx.Err() == nil; p.Pages-- {
 		next := h.queue[0]
@@ -129,11 +128,11 @@ func readLive(frame *page.Frame) (sheet, error) {
 	for _, part := range content.Parts {
 		markup.WriteString(part.Text)
 	}
-	return parse(frame.Frame.URL(), strings.NewReader(markup.String()))
+	return parse(frame.Slot.URL(), strings.NewReader(markup.String()))
 }
 
 func fetch(frame *page.Frame, address string) (sheet, error) {
-	response, err := frame.Fetch(page.Request{URL: address, Aside: true, Headers: api.Pairs{{Key: "Accept", Value: "text/html"}}})
+	response, err := frame.Fetch(page.Request{URL: address, Unlogged: true, Headers: api.Pairs{{Key: "Accept", Value: "text/html"}}})
 	if err != nil {
 		return sheet{}, err
 	}
@@ -148,7 +147,7 @@ func fetch(frame *page.Frame, address string) (sheet, error) {
 	return parse(response.URL, text)
 }
 
-func render(c *session.Call, address string) (sheet, error) {
+func render(c *page.Call, address string) (sheet, error) {
 	if err := page.Visit(c, address); err != nil {
 		return sheet{}, err
 	}

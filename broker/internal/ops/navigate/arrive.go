@@ -2,20 +2,17 @@ package navigate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // arrive waits for a navigation to commit and load, and describes the page.
-func arrive(c *session.Call, before session.Progress, arrival api.Arrival) (api.PageResult, error) {
+func arrive(c *page.Call, before page.Progress, arrival api.Arrival) (api.PageResult, error) {
 	tab := c.Tab
 	if err := tab.Await(c, func() bool { return tab.Progress().Commits > before.Commits || tab.Dialog() != nil || !tab.Attached() }); err != nil {
 		return api.PageResult{}, giveUp(c, err)
@@ -29,13 +26,13 @@ func arrive(c *session.Call, before session.Progress, arrival api.Arrival) (api.
 			return api.PageResult{}, err
 		}
 		if err := tab.Attach(c); err != nil && tab.Dialog() == nil {
-			return api.PageResult{}, cmp.Or(c.Permit(tab.URL()), err)
+			return api.PageResult{}, cmp.Or(tab.Permit(), err)
 		}
 		if err := errUnreached(c); err != nil {
 			c.TakeEffects(tab)
 			return api.PageResult{}, err
 		}
-		if err := c.Permit(tab.URL()); err != nil {
+		if err := tab.Permit(); err != nil {
 			c.TakeEffects(tab)
 			return api.PageResult{}, fault.From(err).Within("the navigation led to %s", c.ShownURL(tab.URL()))
 		}
@@ -49,7 +46,7 @@ func arrive(c *session.Call, before session.Progress, arrival api.Arrival) (api.
 		}
 	}
 	result.URL = tab.URL()
-	if request, found := lastDocument(c); found && tab.Progress().Documents > before.Documents && request.ID == tab.Progress().LoaderID {
+	if request, found := c.Tab.Activity.Document(); found && tab.Progress().Documents > before.Documents && request.ID == tab.Progress().LoaderID {
 		result.Status = request.Status
 	}
 	result.Effects = c.TakeEffects(tab)
@@ -57,17 +54,17 @@ func arrive(c *session.Call, before session.Progress, arrival api.Arrival) (api.
 	return result, nil
 }
 
-func describe(c *session.Call, result *api.PageResult, arrival api.Arrival) error {
+func describe(c *page.Call, result *api.PageResult, arrival api.Arrival) error {
 	main, err := page.Main(c)
 	if err != nil {
 		return err
 	}
-	if main.Frame.Failed() {
-		request, _ := lastDocument(c)
+	if main.Slot.Failed() {
+		request, _ := c.Tab.Activity.Document()
 		return fault.New(fault.NavigationFailed, "cannot load %s: %s", api.ShortURL(c.Tab.URL()), cmp.Or(request.Failure, "Chrome shows its error page"))
 	}
 	firstRequest := 0
-	if request, found := lastDocument(c); found {
+	if request, found := c.Tab.Activity.Document(); found {
 		firstRequest = request.Seq
 	}
 	if !c.Caller.Has(auth.ScopeRead) {
@@ -88,22 +85,11 @@ func describe(c *session.Call, result *api.PageResult, arrival api.Arrival) erro
 }
 
 // errUnreached is the failure of a navigation that ended at a localhost port with no server behind it.
-func errUnreached(c *session.Call) error {
-	request, _ := lastDocument(c)
+func errUnreached(c *page.Call) error {
+	request, _ := c.Tab.Activity.Document()
 	if !request.Explained {
 		return nil
 	}
 	c.Tab.ForgetUnreached()
 	return fault.New(fault.NavigationFailed, "cannot load %s: %s", api.ShortURL(c.ShownURL(request.URL)), strings.TrimSuffix(request.Failure, "."))
-}
-
-// lastDocument is the request that fetched the main frame's document, after any redirects.
-func lastDocument(c *session.Call) (request activity.Request, found bool) {
-	loaderID := c.Tab.Progress().LoaderID
-	for _, candidate := range slices.Backward(c.Tab.Activity.Requests.Since(0).Entries) {
-		if candidate.ID == loaderID {
-			return candidate, true
-		}
-	}
-	return request, false
 }

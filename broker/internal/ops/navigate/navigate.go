@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/transfer"
 )
 
@@ -18,16 +16,16 @@ import (
 const hungAfter = 2 * time.Second
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Navigate, navigate),
-		session.Handle(api.Reload, reload),
-		session.Handle(api.Back, func(c *session.Call, p api.Arrival) (api.PageResult, error) { return travel(c, -1, p) }),
-		session.Handle(api.GoForward, func(c *session.Call, p api.Arrival) (api.PageResult, error) { return travel(c, 1, p) }),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Navigate, navigate),
+		page.Handle(api.Reload, reload),
+		page.Handle(api.Back, func(c *page.Call, p api.Arrival) (api.PageResult, error) { return travel(c, -1, p) }),
+		page.Handle(api.GoForward, func(c *page.Call, p api.Arrival) (api.PageResult, error) { return travel(c, 1, p) }),
 	}
 }
 
-func navigate(c *session.Call, p api.NavigateParams) (api.PageResult, error) {
+func navigate(c *page.Call, p api.NavigateParams) (api.PageResult, error) {
 	url, err := api.CompleteURL(p.URL)
 	if err != nil {
 		return api.PageResult{}, err
@@ -38,15 +36,11 @@ func navigate(c *session.Call, p api.NavigateParams) (api.PageResult, error) {
 	return load(c, url, p.Arrival)
 }
 
-func load(c *session.Call, url string, arrival api.Arrival) (api.PageResult, error) {
+func load(c *page.Call, url string, arrival api.Arrival) (api.PageResult, error) {
 	if err := transfer.Capture(c); err != nil {
 		return api.PageResult{}, err
 	}
 	before := c.Tab.Progress()
-	var started struct {
-		ErrorText  string
-		IsDownload bool
-	}
 	// For a download, Chrome answers only when all of it has been read.
 	ctx, cancel := context.WithCancel(c)
 	defer cancel()
@@ -54,11 +48,11 @@ func load(c *session.Call, url string, arrival api.Arrival) (api.PageResult, err
 		_ = c.Tab.Await(ctx, func() bool { return c.Tab.BeganDownload(before) })
 		cancel()
 	}()
-	err := c.Tab.Send(ctx, "Page.navigate", bridge.Params{"url": url}, &started)
+	started, err := c.Tab.Navigate(ctx, url)
 	if started.IsDownload || c.Tab.BeganDownload(before) {
 		return api.PageResult{Tab: c.Tab.ID, URL: c.ShownURL(c.Tab.URL()), Effects: c.TakeEffects(c.Tab)}, nil
 	}
-	if refusal, ok := errors.AsType[*bridge.ChromeError](err); ok {
+	if refusal, ok := errors.AsType[*page.ChromeError](err); ok {
 		return api.PageResult{}, fault.New(fault.NavigationFailed, "cannot load %s: %s", api.ShortURL(url), refusal.Message)
 	}
 	if err != nil && !fault.Is(err, fault.DialogOpen) {
@@ -70,11 +64,8 @@ func load(c *session.Call, url string, arrival api.Arrival) (api.PageResult, err
 	return arrive(c, before, arrival)
 }
 
-func reload(c *session.Call, p api.ReloadParams) (api.PageResult, error) {
+func reload(c *page.Call, p api.ReloadParams) (api.PageResult, error) {
 	url := c.Tab.URL()
-	if err := c.Permit(url); err != nil {
-		return api.PageResult{}, err
-	}
 	blanked, err := prepare(c)
 	if err != nil {
 		return api.PageResult{}, err
@@ -82,67 +73,39 @@ func reload(c *session.Call, p api.ReloadParams) (api.PageResult, error) {
 	if blanked {
 		return load(c, url, p.Arrival)
 	}
-	return move(c, "Page.reload", bridge.Params{"ignoreCache": p.Hard}, p.Arrival)
+	return move(c, p.Arrival, func() error { return c.Tab.Reload(c, p.Hard) })
 }
 
-func travel(c *session.Call, step int, arrival api.Arrival) (api.PageResult, error) {
+func travel(c *page.Call, step int, arrival api.Arrival) (api.PageResult, error) {
 	if err := reach(c); err != nil {
 		return api.PageResult{}, err
 	}
-	var history struct {
-		CurrentIndex int
-		Entries      []struct {
-			ID  int
-			URL string
-		}
-	}
-	if err := c.Tab.Send(c, "Page.getNavigationHistory", nil, &history); err != nil {
-		return api.PageResult{}, err
-	}
-	to := history.CurrentIndex + step
-	// The blank page that a tab is opened on is no page to go back to.
-	if to < 0 || to >= len(history.Entries) || (to == 0 && history.Entries[0].URL == "about:blank") {
-		return api.PageResult{}, fault.New(fault.NotFound, "the tab's history has no page that way").WithHint("Use `navigate`.")
-	}
-	if err := c.Permit(history.Entries[to].URL); err != nil {
-		return api.PageResult{}, err
-	}
-	return move(c, "Page.navigateToHistoryEntry", bridge.Params{"entryId": history.Entries[to].ID}, arrival)
+	return move(c, arrival, func() error { return c.Tab.Travel(c, step) })
 }
 
 // move runs a command that starts a navigation, and answers before it is known how that ends.
-func move(c *session.Call, method string, params bridge.Params, arrival api.Arrival) (api.PageResult, error) {
+func move(c *page.Call, arrival api.Arrival, start func() error) (api.PageResult, error) {
 	before := c.Tab.Progress()
-	if err := c.Tab.Send(c, method, params, nil); err != nil && !fault.Is(err, fault.DialogOpen) {
+	if err := start(); err != nil && !fault.Is(err, fault.DialogOpen) {
 		return api.PageResult{}, err
 	}
 	return arrive(c, before, arrival)
 }
 
 // prepare gets the debugger onto the tab. Where its page does not allow that, it first loads a blank one.
-func prepare(c *session.Call) (blanked bool, err error) {
+func prepare(c *page.Call) (blanked bool, err error) {
 	err = reach(c)
 	if !fault.Is(err, fault.TabCrashed, fault.TabUnresponsive, fault.PageRestricted, fault.ForeignFrame) {
 		return false, err
 	}
-	tab := c.Tab
-	if err := tab.Detach(c); err != nil {
-		return false, err
-	}
-	if err := tab.Request(c, "tabs.load", bridge.Params{"url": "about:blank"}, nil); err != nil {
-		return false, err
-	}
-	if err := tab.Await(c, func() bool { return tab.URL() == "about:blank" }); err != nil {
-		return false, err
-	}
-	return true, tab.Attach(c)
+	return true, c.Tab.LoadBlank(c)
 }
 
 // reach attaches, and fails on a page that would never let itself be left.
-func reach(c *session.Call) error {
+func reach(c *page.Call) error {
 	tab := c.Tab
 	if dialog := tab.Dialog(); dialog != nil {
-		return c.ShownDialog(dialog).Blocking()
+		return dialog.Blocking()
 	}
 	if tab.Crashed() {
 		return fault.New(fault.TabCrashed, "the tab has crashed")
@@ -150,24 +113,21 @@ func reach(c *session.Call) error {
 	if err := tab.Attach(c); err != nil || tab.Progress().Underway {
 		return err
 	}
-	probe, cancel := context.WithTimeout(c, hungAfter)
-	defer cancel()
-	err := tab.Send(probe, "Runtime.evaluate", bridge.Params{"expression": "0"}, nil)
-	if errors.Is(err, context.DeadlineExceeded) && c.Err() == nil {
+	if !tab.Answers(c, hungAfter) && c.Err() == nil {
 		return fault.New(fault.TabUnresponsive, "the page does not answer, as when a script runs without end")
 	}
 	return nil
 }
 
 // giveUp stops a navigation whose server never answered, which would otherwise hold back every later command.
-func giveUp(c *session.Call, err error) error {
+func giveUp(c *page.Call, err error) error {
 	if root, rootErr := c.Tab.Root(); rootErr == nil && c.Err() != nil && c.Tab.Progress().Underway {
 		root.Post("Page.stopLoading", nil)
 	}
 	return err
 }
 
-func errFailed(c *session.Call, before session.Progress, url, reason string) error {
+func errFailed(c *page.Call, before page.Progress, url, reason string) error {
 	// The error page that follows is part of this failure, and no news for a later result.
 	ctx, cancel := context.WithTimeout(c, page.Patience)
 	defer cancel()
@@ -176,10 +136,10 @@ func errFailed(c *session.Call, before session.Progress, url, reason string) err
 	if err := errUnreached(c); err != nil {
 		return err
 	}
-	if err := c.Permit(c.Tab.URL()); err != nil && c.Tab.Progress().Commits > before.Commits {
+	if err := c.Tab.Permit(); err != nil && c.Tab.Progress().Commits > before.Commits {
 		return err
 	}
-	if request, found := lastDocument(c); found && request.Status != 0 && request.Done {
+	if request, found := c.Tab.Activity.Document(); found && request.Status != 0 && request.Done {
 		return fault.New(fault.NavigationFailed, "cannot load %s: HTTP %d, %s", api.ShortURL(url), request.Status, reason)
 	}
 	return fault.New(fault.NavigationFailed, "cannot load %s: %s", api.ShortURL(url), reason)

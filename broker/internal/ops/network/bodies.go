@@ -11,11 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
-	"tabwire/broker/internal/listing"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -41,12 +38,12 @@ type kept struct {
 	keeping int
 }
 
-func capture(c *session.Call, p api.NetworkCaptureParams) (api.Done, error) {
-	if err := listing.Open(c); err != nil {
+func capture(c *page.Call, p api.NetworkCaptureParams) (api.Done, error) {
+	if err := c.Tab.Activity.Resume(c); err != nil {
 		return api.Done{}, err
 	}
 	tab := c.Tab
-	k := session.State[kept](tab)
+	k := page.State[kept](tab)
 	// The tab's turn guards stop.
 	if k.stop != nil {
 		k.stop()
@@ -57,7 +54,7 @@ func capture(c *session.Call, p api.NetworkCaptureParams) (api.Done, error) {
 	}
 	unpin := tab.Pin()
 	forget := tab.Defer(func(context.Context) { unpin() })
-	tab.Activity.OnFinish(func(request activity.Request) { k.keep(tab.Session.Life(), request) })
+	tab.Activity.OnFinish(func(request page.LoggedRequest) { k.keep(tab, request) })
 	k.stop = func() {
 		tab.Activity.OnFinish(nil)
 		unpin()
@@ -67,16 +64,16 @@ func capture(c *session.Call, p api.NetworkCaptureParams) (api.Done, error) {
 }
 
 // keep asks at once, before the page can be left.
-func (k *kept) keep(ctx context.Context, request activity.Request) {
+func (k *kept) keep(tab *page.Tab, request page.LoggedRequest) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if request.BodySize > maxKeptBody || k.keeping == maxKeeping {
 		return
 	}
 	k.keeping++
-	asking := askForBody(request)
+	asking := tab.Activity.StartBody(request)
 	go func() {
-		body, err := awaitBody(ctx, asking)
+		body, err := awaitBody(tab.Session.Life(), asking)
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		if k.keeping--; err != nil {
@@ -86,7 +83,7 @@ func (k *kept) keep(ctx context.Context, request activity.Request) {
 			k.bodies = map[int][]byte{}
 		}
 		k.bodies[request.Seq], k.order, k.size = body, append(k.order, request.Seq), k.size+len(body)
-		for k.size > maxKeptBytes || len(k.order) > activity.MaxRequests {
+		for k.size > maxKeptBytes || len(k.order) > page.MaxRequests {
 			k.size -= len(k.bodies[k.order[0]])
 			delete(k.bodies, k.order[0])
 			k.order = k.order[1:]
@@ -94,14 +91,10 @@ func (k *kept) keep(ctx context.Context, request activity.Request) {
 	}()
 }
 
-func askForBody(request activity.Request) *bridge.Pending {
-	return request.Target.Start("Network.getResponseBody", bridge.Params{"requestId": request.ID})
-}
-
-func awaitBody(ctx context.Context, asking *bridge.Pending) ([]byte, error) {
+func awaitBody(ctx context.Context, asking *page.Pending) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, bodyPatience)
 	defer cancel()
-	var body bridge.Body
+	var body page.Body
 	if err := asking.Wait(ctx, &body); err != nil {
 		return nil, err
 	}
@@ -109,8 +102,8 @@ func awaitBody(ctx context.Context, asking *bridge.Pending) ([]byte, error) {
 }
 
 // bodyOf returns a response's body, or why there is none to be had.
-func bodyOf(c *session.Call, request activity.Request) (body []byte, missing string) {
-	k := session.State[kept](c.Tab)
+func bodyOf(c *page.Call, request page.LoggedRequest) (body []byte, missing string) {
+	k := page.State[kept](c.Tab)
 	k.mu.Lock()
 	body, held := k.bodies[request.Seq]
 	k.mu.Unlock()
@@ -126,7 +119,7 @@ func bodyOf(c *session.Call, request activity.Request) (body []byte, missing str
 	case !request.Done:
 		return nil, "it has not ended, or the page has not read it"
 	}
-	body, err := awaitBody(c, askForBody(request))
+	body, err := awaitBody(c, c.Tab.Activity.StartBody(request))
 	if errors.Is(err, context.DeadlineExceeded) || c.Tab.Dialog() != nil {
 		return nil, "the page does not answer"
 	} else if err != nil {
@@ -136,7 +129,7 @@ func bodyOf(c *session.Call, request activity.Request) (body []byte, missing str
 }
 
 // postDataOf returns a request's body, and whether that is all of it.
-func postDataOf(c *session.Call, request activity.Request) (body []byte, whole bool) {
+func postDataOf(c *page.Call, request page.LoggedRequest) (body []byte, whole bool) {
 	if !request.PostCut || request.Redirected {
 		return request.PostData, !request.PostCut
 	}
@@ -146,9 +139,9 @@ func postDataOf(c *session.Call, request activity.Request) (body []byte, whole b
 		PostData      string
 		Base64Encoded bool
 	}
-	err := request.Target.Send(ctx, "Network.getRequestPostData", bridge.Params{"requestId": request.ID}, &reply)
+	err := c.Tab.Activity.StartPostData(request).Wait(ctx, &reply)
 	if err == nil {
-		body, err = bridge.Body{Body: reply.PostData, Base64Encoded: reply.Base64Encoded}.Bytes()
+		body, err = page.Body{Body: reply.PostData, Base64Encoded: reply.Base64Encoded}.Bytes()
 	}
 	if err != nil {
 		return request.PostData, false
@@ -167,7 +160,7 @@ func isText(body []byte) bool {
 }
 
 // deliverBody puts a short text in the result, and anything else in a file.
-func deliverBody(c *session.Call, body []byte, contentType, file string) (result api.HTTPBody, err error) {
+func deliverBody(c *page.Call, body []byte, contentType, file string) (result api.HTTPBody, err error) {
 	result.Bytes = len(body)
 	if file == "" && isText(body) {
 		if result.Text = string(body); len(body) <= maxInlineBody {

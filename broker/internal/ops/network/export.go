@@ -8,13 +8,12 @@ import (
 	"slices"
 
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
 	"tabwire/broker/internal/har"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
-func exportHAR(c *session.Call, p api.HARParams) (api.HARResult, error) {
+func exportHAR(c *page.Call, p api.HARParams) (api.HARResult, error) {
 	matches, err := openFiltered(c, p.RequestFilter)
 	if err != nil {
 		return api.HARResult{}, err
@@ -30,7 +29,7 @@ func exportHAR(c *session.Call, p api.HARParams) (api.HARResult, error) {
 	_, err = fmt.Fprintf(file, `{"log":{"version":%q,"creator":{"name":"tabwire","version":%q},"entries":[`, har.Version, api.Version)
 	encoder := json.NewEncoder(file)
 	encoder.SetEscapeHTML(false)
-	for _, request := range slices.DeleteFunc(record.Entries, func(r activity.Request) bool { return !matches(r) }) {
+	for _, request := range slices.DeleteFunc(record.Entries, func(r page.LoggedRequest) bool { return !matches(r) }) {
 		var body []byte
 		if p.Bodies {
 			var missing string

@@ -10,10 +10,9 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
-func fetch(c *session.Call, p api.FetchParams) (api.FetchResult, error) {
+func fetch(c *page.Call, p api.FetchParams) (api.FetchResult, error) {
 	address, err := api.CompleteURL(p.URL)
 	if err != nil {
 		return api.FetchResult{}, err

@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // The states of a request.
@@ -35,7 +33,7 @@ func textPattern(text string) (pattern, error) {
 	source, isRegex := strings.CutPrefix(text, "regex=")
 	found := pattern{hasGroups: isRegex, wildcard: "*"}
 	if !isRegex {
-		source, found.wildcard = regexp.QuoteMeta(text), "*"+bridge.QuoteWildcard(text)+"*"
+		source, found.wildcard = regexp.QuoteMeta(text), "*"+page.QuoteWildcard(text)+"*"
 	}
 	var err error
 	if found.Regexp, err = regexp.Compile(source); err != nil {
@@ -50,7 +48,7 @@ func urlPattern(text string) (pattern, error) {
 	}
 	var quoted, wildcards []string
 	for part := range strings.SplitSeq(text, "*") {
-		quoted, wildcards = append(quoted, regexp.QuoteMeta(part)), append(wildcards, bridge.QuoteWildcard(part))
+		quoted, wildcards = append(quoted, regexp.QuoteMeta(part)), append(wildcards, page.QuoteWildcard(part))
 	}
 	start := "^(?:[a-z]+://)?"
 	if text[0] == '/' {
@@ -67,17 +65,8 @@ func typeMatches(wanted []string, kind string) bool {
 	return len(wanted) == 0 || slices.Contains(wanted, kind) || (kind == "xhr" && slices.Contains(wanted, "fetch"))
 }
 
-func mayShow(c *session.Call, site, url string) bool {
-	return c.Permit(site) == nil && c.Permit(url) == nil
-}
-
-// mayShowRequest also passes a call to localhost that reached no server, which holds nothing but what its own page sent.
-func mayShowRequest(c *session.Call, r activity.Request) bool {
-	return mayShow(c, r.Site, r.URL) || (r.Explained && c.Permit(r.Site) == nil)
-}
-
 // filterOf accepts the requests that match and that the caller may see.
-func filterOf(c *session.Call, f api.RequestFilter) (func(activity.Request) bool, error) {
+func filterOf(f api.RequestFilter) (func(page.LoggedRequest) bool, error) {
 	url, err := urlPattern(f.Match)
 	if err != nil {
 		return nil, err
@@ -86,30 +75,30 @@ func filterOf(c *session.Call, f api.RequestFilter) (func(activity.Request) bool
 	if err != nil {
 		return nil, err
 	}
-	return func(r activity.Request) bool {
+	return func(r page.LoggedRequest) bool {
 		// What was redacted must not be found by guessing at it.
 		return status(r) && typeMatches(f.Type, r.Type) && (f.Method == "" || strings.EqualFold(f.Method, r.Method)) &&
-			mayShowRequest(c, r) && (f.Match == "" || url.MatchString(shownURL(r.URL)))
+			!r.Withheld && (f.Match == "" || url.MatchString(shownURL(r.URL)))
 	}, nil
 }
 
-func statusFilter(wanted string) (func(activity.Request) bool, error) {
+func statusFilter(wanted string) (func(page.LoggedRequest) bool, error) {
 	switch wanted {
 	case "":
-		return func(activity.Request) bool { return true }, nil
+		return func(page.LoggedRequest) bool { return true }, nil
 	case stateFailed:
-		return activity.Request.Failed, nil
+		return page.LoggedRequest.Failed, nil
 	case statePending:
-		return func(r activity.Request) bool { return !r.Done && !r.Abandoned }, nil
+		return func(r page.LoggedRequest) bool { return !r.Done && !r.Abandoned }, nil
 	}
 	digits := strings.TrimRight(wanted, "x")
 	if _, err := strconv.ParseUint(digits, 10, 16); err != nil || len(wanted) != len("200") {
 		return nil, fault.New(fault.InvalidParams, "%q is not a status", api.ShortURL(wanted)).WithHint("Give one such as 404, 5xx, failed or pending.")
 	}
-	return func(r activity.Request) bool { return strings.HasPrefix(strconv.Itoa(r.Status), digits) }, nil
+	return func(r page.LoggedRequest) bool { return strings.HasPrefix(strconv.Itoa(r.Status), digits) }, nil
 }
 
-func stateOf(r activity.Request) string {
+func stateOf(r page.LoggedRequest) string {
 	switch {
 	case r.Failure != "":
 		return stateFailed

@@ -10,12 +10,10 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
 	"tabwire/broker/internal/beacon"
 	"tabwire/broker/internal/listing"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 func idOf(seq int) string { return "r" + strconv.Itoa(seq) }
@@ -32,14 +30,14 @@ func errNoRequest(id string) error {
 
 func shownURL(url string) string { return redact.Unless(false).URL(url) }
 
-func summaryOf(r activity.Request) api.RequestSummary {
+func summaryOf(r page.LoggedRequest) api.RequestSummary {
 	return api.RequestSummary{
 		ID: idOf(r.Seq), Method: r.Method, URL: shownURL(r.URL), Type: r.Type, Status: r.Status, State: stateOf(r),
 		Problem: r.Failure, Bytes: r.Size, MS: r.Duration.Milliseconds(), From: r.From,
 	}
 }
 
-func summariesOf(requests []activity.Request) []api.RequestSummary {
+func summariesOf(requests []page.LoggedRequest) []api.RequestSummary {
 	summaries := make([]api.RequestSummary, len(requests))
 	for i, request := range requests {
 		summaries[i] = summaryOf(request)
@@ -48,15 +46,15 @@ func summariesOf(requests []activity.Request) []api.RequestSummary {
 }
 
 // openFiltered is listing.Open and filterOf.
-func openFiltered(c *session.Call, filter api.RequestFilter) (func(activity.Request) bool, error) {
-	matches, err := filterOf(c, filter)
+func openFiltered(c *page.Call, filter api.RequestFilter) (func(page.LoggedRequest) bool, error) {
+	matches, err := filterOf(filter)
 	if err != nil {
 		return nil, err
 	}
-	return matches, listing.Open(c)
+	return matches, c.Tab.Activity.Resume(c)
 }
 
-func list(c *session.Call, p api.NetworkParams) (result api.RequestLog, err error) {
+func list(c *page.Call, p api.NetworkParams) (result api.RequestLog, err error) {
 	matches, err := openFiltered(c, p.RequestFilter)
 	if err != nil {
 		return result, err
@@ -67,7 +65,7 @@ func list(c *session.Call, p api.NetworkParams) (result api.RequestLog, err erro
 	return result, err
 }
 
-func wait(c *session.Call, p api.NetworkWaitParams) (api.RequestLog, error) {
+func wait(c *page.Call, p api.NetworkWaitParams) (api.RequestLog, error) {
 	matches, err := openFiltered(c, p.RequestFilter)
 	if err != nil {
 		return api.RequestLog{}, err
@@ -77,7 +75,7 @@ func wait(c *session.Call, p api.NetworkWaitParams) (api.RequestLog, error) {
 	if p.Since != nil {
 		since = *p.Since
 	}
-	var ended []activity.Request
+	var ended []page.LoggedRequest
 	var underway int
 	err = page.Poll(c, func() (bool, error) {
 		if c.Tab.Closed() {
@@ -88,7 +86,7 @@ func wait(c *session.Call, p api.NetworkWaitParams) (api.RequestLog, error) {
 		for _, request := range c.Tab.Activity.Requests.Since(since).Entries {
 			isStream := request.Status != 0 && (request.Type == "websocket" || request.Type == "eventsource")
 			over := request.Done || isStream
-			switch counted := slices.ContainsFunc(ended, func(other activity.Request) bool { return other.Seq == request.Seq }); {
+			switch counted := slices.ContainsFunc(ended, func(other page.LoggedRequest) bool { return other.Seq == request.Seq }); {
 			case counted || !matches(request):
 			case over || p.Status == statePending:
 				ended = append(ended, request)
@@ -110,20 +108,20 @@ func wait(c *session.Call, p api.NetworkWaitParams) (api.RequestLog, error) {
 		return api.RequestLog{}, err
 	}
 	ended = ended[:p.Count]
-	cursor := slices.MaxFunc(ended, func(a, b activity.Request) int { return a.Seq - b.Seq }).Seq
+	cursor := slices.MaxFunc(ended, func(a, b page.LoggedRequest) int { return a.Seq - b.Seq }).Seq
 	return api.RequestLog{Requests: summariesOf(ended), LogPosition: api.LogPosition{Cursor: cursor}}, nil
 }
 
-func messages(c *session.Call, p api.NetworkMessagesParams) (result api.MessageLog, err error) {
-	if err := listing.Open(c); err != nil {
+func messages(c *page.Call, p api.NetworkMessagesParams) (result api.MessageLog, err error) {
+	if err := c.Tab.Activity.Resume(c); err != nil {
 		return result, err
 	}
 	only := seqOf(p.ID)
 	if p.ID != "" && (only < 1 || only > c.Tab.Activity.Requests.Cursor()) {
 		return result, errNoRequest(p.ID)
 	}
-	found, position := listing.Read(c.Tab.Activity.Messages, p.LogWindow, func(m activity.Message) bool {
-		return (only == 0 || m.Request == only) && mayShow(c, m.Site, m.URL)
+	found, position := listing.Read(c.Tab.Activity.Messages, p.LogWindow, func(m page.SocketMessage) bool {
+		return only == 0 || m.Request == only
 	})
 	redactor := redact.Unless(p.Reveal)
 	for _, m := range found {
@@ -138,7 +136,7 @@ func messages(c *session.Call, p api.NetworkMessagesParams) (result api.MessageL
 	return result, err
 }
 
-func beacons(c *session.Call, p api.NetworkBeaconsParams) (result api.BeaconLog, err error) {
+func beacons(c *page.Call, p api.NetworkBeaconsParams) (result api.BeaconLog, err error) {
 	matches, err := openFiltered(c, api.RequestFilter{})
 	if err != nil {
 		return result, err

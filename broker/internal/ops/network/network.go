@@ -3,24 +3,24 @@ package network
 
 import (
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Network, list),
-		session.Handle(api.NetworkShow, show),
-		session.Handle(api.NetworkWait, wait),
-		session.Handle(api.NetworkMessages, messages),
-		session.Handle(api.NetworkBeacons, beacons),
-		session.Handle(api.NetworkCapture, capture),
-		session.Handle(api.HAR, exportHAR),
-		session.Handle(api.Fetch, fetch),
-		session.Handle(api.Rules, listRules),
-		session.Handle(api.RulesAdd, addRule),
-		session.Handle(api.RulesReplay, addReplay),
-		session.Handle(api.RulesAuth, addAuth),
-		session.Handle(api.RulesRemove, removeRules),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Network, list),
+		page.Handle(api.NetworkShow, show),
+		page.Handle(api.NetworkWait, wait),
+		page.Handle(api.NetworkMessages, messages),
+		page.Handle(api.NetworkBeacons, beacons),
+		page.Handle(api.NetworkCapture, capture),
+		page.Handle(api.HAR, exportHAR),
+		page.Handle(api.Fetch, fetch),
+		page.Handle(api.Rules, listRules),
+		page.Handle(api.RulesAdd, addRule),
+		page.Handle(api.RulesReplay, addReplay),
+		page.Handle(api.RulesAuth, addAuth),
+		page.Handle(api.RulesRemove, removeRules),
 	}
 }

@@ -13,10 +13,8 @@ import (
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -25,7 +23,7 @@ const (
 	maxDelay     = 10 * time.Minute
 )
 
-func addRule(c *session.Call, p api.RuleParams) (api.Rule, error) {
+func addRule(c *page.Call, p api.RuleParams) (api.Rule, error) {
 	change, err := newChange(c, p)
 	if err != nil {
 		return api.Rule{}, err
@@ -36,18 +34,18 @@ func addRule(c *session.Call, p api.RuleParams) (api.Rule, error) {
 		}
 	}
 	change.rule = newRule(c, p.Match, change.action())
-	patterns := []bridge.Pattern{{URL: change.url.wildcard}}
+	patterns := []page.Pattern{{URL: change.url.wildcard}}
 	if change.editsResponse() {
-		patterns = append(patterns, bridge.Pattern{URL: change.url.wildcard, Stage: bridge.StageResponse})
+		patterns = append(patterns, page.Pattern{URL: change.url.wildcard, Stage: page.StageResponse})
 	}
-	return change.install(c, bridge.Interceptor{Patterns: patterns, Fresh: true, Paused: change.apply})
+	return change.install(c, page.Interceptor{Patterns: patterns, Fresh: true, Paused: change.apply})
 }
 
 func invalidRule(format string, args ...any) error {
 	return fault.New(fault.InvalidParams, format, args...).WithHint("See `help rules add`.")
 }
 
-func newChange(c *session.Call, p api.RuleParams) (*change, error) {
+func newChange(c *page.Call, p api.RuleParams) (*change, error) {
 	ch := &change{RuleParams: p, stubs: p.Status != 0 || p.Body != nil || p.BodyFile != "", claimed: map[string]bool{}}
 	endings := slices.DeleteFunc([]bool{p.Block, p.Redirect != "", ch.stubs, p.Find != ""}, func(given bool) bool { return !given })
 	switch {

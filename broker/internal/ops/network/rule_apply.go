@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 )
@@ -49,14 +48,14 @@ func (ch *change) reachesServer() bool {
 	return ch.Find != "" || ch.editsResponse() || len(ch.RequestHeaders) > 0
 }
 
-func (ch *change) apply(ctx context.Context, request *bridge.PausedRequest) bool {
-	if request.Stage() == bridge.StageResponse {
+func (ch *change) apply(ctx context.Context, request *page.PausedRequest) bool {
+	if request.Stage() == page.StageResponse {
 		return ch.swapClaim(request.RequestID, false) && ch.editResponse(ctx, request)
 	}
 	address := request.Request.URL
 	asked := preflightOf(request)
 	if !ch.url.MatchString(address) || (ch.Method != "" && !strings.EqualFold(ch.Method, cmp.Or(asked, request.Request.Method))) ||
-		ch.call.Permit(ch.siteOf(request)) != nil || (ch.reachesServer() && ch.call.Permit(address) != nil) {
+		(ch.reachesServer() && ch.call.Permit(address) != nil) {
 		return false
 	}
 	if asked != "" {
@@ -74,11 +73,11 @@ func (ch *change) apply(ctx context.Context, request *bridge.PausedRequest) bool
 	case ch.Block:
 		request.Fail("BlockedByClient")
 	case ch.Redirect != "":
-		ch.answer(ctx, request, http.StatusTemporaryRedirect, bridge.Headers{{Name: "Location", Value: destination}})
+		ch.answer(ctx, request, http.StatusTemporaryRedirect, page.Headers{{Name: "Location", Value: destination}})
 	case ch.stubs:
 		path, _, _ := strings.Cut(address, "?")
 		name := cmp.Or(ch.BodyFile, path[strings.LastIndexByte(path, '/'):])
-		ch.answer(ctx, request, cmp.Or(ch.Status, http.StatusOK), bridge.Headers{{Name: "Content-Type", Value: typeOf(name, ch.body)}})
+		ch.answer(ctx, request, cmp.Or(ch.Status, http.StatusOK), page.Headers{{Name: "Content-Type", Value: typeOf(name, ch.body)}})
 	default:
 		ch.editRequest(request)
 		return false
@@ -103,7 +102,7 @@ func (ch *change) destination(address string) (destination string, ok bool) {
 	return destination, destination != address && destination+"/" != address
 }
 
-func (ch *change) answer(ctx context.Context, request *bridge.PausedRequest, status int, headers bridge.Headers) {
+func (ch *change) answer(ctx context.Context, request *page.PausedRequest, status int, headers page.Headers) {
 	headers = withCORS(request, headers).With("Cache-Control", "no-store")
 	for _, header := range ch.ResponseHeaders {
 		// An owner may answer for any server, but not leave anything in the name of one that is forbidden.
@@ -115,11 +114,11 @@ func (ch *change) answer(ctx context.Context, request *bridge.PausedRequest, sta
 }
 
 // fulfill has nobody to tell of a refusal, which comes when the page has given the request up.
-func fulfill(ctx context.Context, request *bridge.PausedRequest, status int, headers bridge.Headers, body []byte) {
+func fulfill(ctx context.Context, request *page.PausedRequest, status int, headers page.Headers, body []byte) {
 	_ = request.Fulfill(ctx, status, headers, body)
 }
 
-func (ch *change) editRequest(request *bridge.PausedRequest) {
+func (ch *change) editRequest(request *page.PausedRequest) {
 	for _, header := range ch.RequestHeaders {
 		request.SetHeader(header.Key, header.Value)
 	}
@@ -152,7 +151,7 @@ func (ch *change) replaced(body []byte) []byte {
 	return ch.find.ReplaceAllLiteral(body, []byte(ch.Replace))
 }
 
-func (ch *change) editResponse(ctx context.Context, request *bridge.PausedRequest) (taken bool) {
+func (ch *change) editResponse(ctx context.Context, request *page.PausedRequest) (taken bool) {
 	if request.ResponseStatusCode == 0 {
 		return false
 	}
@@ -183,26 +182,26 @@ func (ch *change) editResponse(ctx context.Context, request *bridge.PausedReques
 	return true
 }
 
-func requestHeader(request *bridge.PausedRequest, name string) string {
-	return bridge.HeadersOf(request.Request.Headers).Get(name)
+func requestHeader(request *page.PausedRequest, name string) string {
+	return page.HeadersOf(request.Request.Headers).Get(name)
 }
 
 // preflightOf returns the method that a CORS preflight asks about, or "" for another request.
-func preflightOf(request *bridge.PausedRequest) string {
+func preflightOf(request *page.PausedRequest) string {
 	if request.Request.Method != http.MethodOptions {
 		return ""
 	}
 	return requestHeader(request, "Access-Control-Request-Method")
 }
 
-func withCORS(request *bridge.PausedRequest, headers bridge.Headers) bridge.Headers {
+func withCORS(request *page.PausedRequest, headers page.Headers) page.Headers {
 	if origin := requestHeader(request, "Origin"); origin != "" {
 		return headers.With("Access-Control-Allow-Origin", origin).With("Access-Control-Allow-Credentials", "true")
 	}
 	return headers
 }
 
-func allowPreflight(ctx context.Context, request *bridge.PausedRequest) (taken bool) {
+func allowPreflight(ctx context.Context, request *page.PausedRequest) (taken bool) {
 	// Chrome must not remember the answer, or it would hold for the real server once the rule is gone.
 	headers := withCORS(request, nil).With("Access-Control-Max-Age", "0").With("Access-Control-Allow-Methods", preflightOf(request)).
 		With("Access-Control-Allow-Headers", requestHeader(request, "Access-Control-Request-Headers"))

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
-func addAuth(c *session.Call, p api.HTTPAuthParams) (api.Rule, error) {
+func addAuth(c *page.Call, p api.HTTPAuthParams) (api.Rule, error) {
 	address, err := api.CompleteURL(p.URL)
 	if err != nil {
 		return api.Rule{}, err
@@ -23,7 +22,7 @@ func addAuth(c *session.Call, p api.HTTPAuthParams) (api.Rule, error) {
 	r := newRule(c, origin, "authenticate")
 	var mu sync.Mutex
 	var tried []string
-	challenged := func(_ context.Context, request *bridge.PausedRequest) bool {
+	challenged := func(_ context.Context, request *page.PausedRequest) bool {
 		// A proxy on the way must not get what was meant for the server.
 		if request.Challenge.Source == "Proxy" || api.OriginOf(request.Challenge.Origin) != origin {
 			return false
@@ -40,5 +39,5 @@ func addAuth(c *session.Call, p api.HTTPAuthParams) (api.Rule, error) {
 		request.Authenticate(p.User, p.Password)
 		return true
 	}
-	return r.install(c, bridge.Interceptor{Patterns: []bridge.Pattern{{URL: bridge.QuoteWildcard(origin) + "/*"}}, Challenged: challenged})
+	return r.install(c, page.Interceptor{Patterns: []page.Pattern{{URL: page.QuoteWildcard(origin) + "/*"}}, Challenged: challenged})
 }

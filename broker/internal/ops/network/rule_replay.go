@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/har"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
-func addReplay(c *session.Call, p api.ReplayHARParams) (api.Rule, error) {
+func addReplay(c *page.Call, p api.ReplayHARParams) (api.Rule, error) {
 	url, err := urlPattern(p.Match)
 	if err = cmp.Or(err, checkDelay(p.Delay), checkMayAnswer(c)); err != nil {
 		return api.Rule{}, err
@@ -31,8 +29,8 @@ func addReplay(c *session.Call, p api.ReplayHARParams) (api.Rule, error) {
 	}
 	r := newRule(c, cmp.Or(p.Match, "*"), action)
 	r.replayBytes = int64(replay.Bytes)
-	paused := func(ctx context.Context, request *bridge.PausedRequest) bool {
-		if !url.MatchString(request.Request.URL) || r.call.Permit(r.siteOf(request)) != nil || !r.mayAnswer(request) {
+	paused := func(ctx context.Context, request *page.PausedRequest) bool {
+		if !url.MatchString(request.Request.URL) || !r.mayAnswer(request) {
 			return false
 		}
 		if asked := preflightOf(request); asked != "" && replay.Has(asked, request.Request.URL) {
@@ -51,5 +49,5 @@ func addReplay(c *session.Call, p api.ReplayHARParams) (api.Rule, error) {
 		}
 		return true
 	}
-	return r.install(c, bridge.Interceptor{Patterns: []bridge.Pattern{{URL: url.wildcard}}, Fresh: true, Paused: paused})
+	return r.install(c, page.Interceptor{Patterns: []page.Pattern{{URL: url.wildcard}}, Fresh: true, Paused: paused})
 }

@@ -9,11 +9,9 @@ import (
 	"sync/atomic"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/har"
-	"tabwire/broker/internal/listing"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -26,7 +24,7 @@ const (
 // rule is one interceptor of a session, with its tally.
 type rule struct {
 	// call is the one that added it, for its caller's rights.
-	call   *session.Call
+	call   *page.Call
 	remove func()
 	// replayBytes is the size of its archive, if it has one.
 	replayBytes int64
@@ -55,25 +53,25 @@ func (b *replayBudget) take(size int64) (giveBack func(), err error) {
 	return giveBack, nil
 }
 
-func newRule(c *session.Call, match, action string) *rule {
+func newRule(c *page.Call, match, action string) *rule {
 	return &rule{call: c.With(c.Session.Life()), shown: api.Rule{Match: match, Action: action}}
 }
 
 // install puts the rule in force until it is removed or the session ends.
-func (r *rule) install(c *session.Call, interceptor bridge.Interceptor) (api.Rule, error) {
-	if err := listing.Open(c); err != nil {
+func (r *rule) install(c *page.Call, interceptor page.Interceptor) (api.Rule, error) {
+	if err := c.Tab.Activity.Resume(c); err != nil {
 		return api.Rule{}, err
 	}
-	set := session.State[ruleSet](c.Tab)
+	set := page.State[ruleSet](c.Tab)
 	if len(set.all()) >= maxRules {
 		return api.Rule{}, fault.New(fault.RateLimited, "the tab already has %d rules", maxRules).WithHint("Remove some with `rules remove`.")
 	}
-	giveBack, err := session.State[replayBudget](c.Session).take(r.replayBytes)
+	giveBack, err := page.State[replayBudget](c.Session).take(r.replayBytes)
 	if err != nil {
 		return api.Rule{}, err
 	}
-	r.shown.ID = "n" + strconv.FormatInt(session.State[ruleNumbers](c.Session).last.Add(1), 10)
-	interceptor.Rank = bridge.RankRules
+	r.shown.ID = "n" + strconv.FormatInt(page.State[ruleNumbers](c.Session).last.Add(1), 10)
+	interceptor.Rank = page.RankRules
 	stop, err := c.Tab.Intercept(c, interceptor)
 	if err != nil {
 		giveBack()
@@ -129,20 +127,9 @@ func (r *rule) note(problem error) {
 	r.shown.Problem = problem.Error()
 }
 
-// siteOf is the site that will use a response: a document's own, and otherwise that of the frame that asked.
-func (r *rule) siteOf(request *bridge.PausedRequest) string {
-	if request.ResourceType == "Document" {
-		return request.Request.URL
-	}
-	if frame := r.call.Tab.Frame(request.FrameID); frame != nil {
-		return frame.Site()
-	}
-	return request.Request.URL
-}
-
 // mayAnswer reports whether the caller may decide what a request gets, which the page could run as script.
-func (r *rule) mayAnswer(request *bridge.PausedRequest) bool {
-	err := r.call.RequireScriptRight(r.siteOf(request))
+func (r *rule) mayAnswer(request *page.PausedRequest) bool {
+	err := r.call.RequireScriptRight(r.call.Tab.SiteOf(request))
 	if err != nil {
 		r.note(err)
 	}
@@ -150,26 +137,26 @@ func (r *rule) mayAnswer(request *bridge.PausedRequest) bool {
 }
 
 // checkMayAnswer refuses at once a rule that could not apply to the page that the tab shows.
-func checkMayAnswer(c *session.Call) error {
+func checkMayAnswer(c *page.Call) error {
 	if c.Tab.URL() == "about:blank" {
 		return nil
 	}
 	return c.RequireScriptRight(c.Tab.URL())
 }
 
-func listRules(c *session.Call, _ api.None) (api.RuleList, error) {
+func listRules(c *page.Call, _ api.None) (api.RuleList, error) {
 	list := api.RuleList{Rules: []api.Rule{}}
-	for _, each := range session.State[ruleSet](c.Tab).all() {
+	for _, each := range page.State[ruleSet](c.Tab).all() {
 		list.Rules = append(list.Rules, each.describe())
 	}
 	return list, nil
 }
 
-func removeRules(c *session.Call, p api.RulesRemoveParams) (api.Done, error) {
+func removeRules(c *page.Call, p api.RulesRemoveParams) (api.Done, error) {
 	if p.All == (p.ID != "") {
 		return api.Done{}, fault.New(fault.InvalidParams, "give a rule's id, or `all`").WithHint("List them with `rules`.")
 	}
-	set := session.State[ruleSet](c.Tab)
+	set := page.State[ruleSet](c.Tab)
 	set.mu.Lock()
 	defer set.mu.Unlock()
 	before := len(set.rules)

@@ -5,22 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
-	"tabwire/broker/internal/listing"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 // sanitized is the request without its secrets, and without the URLs of forbidden sites that its headers name.
-func sanitized(c *session.Call, redactor *redact.Redactor, r activity.Request) activity.Request {
+func sanitized(c *page.Call, redactor *redact.Redactor, r page.LoggedRequest) page.LoggedRequest {
 	r.Headers, r.ResponseHeaders = shownHeaders(c, redactor, r.URL, r.Headers), shownHeaders(c, redactor, r.URL, r.ResponseHeaders)
 	r.URL, r.PostData = redactor.Scrub(redactor.URL(r.URL)), shownBody(redactor, r.Headers.Get("Content-Type"), r.PostData)
 	return r
 }
 
-func shownHeaders(c *session.Call, redactor *redact.Redactor, address string, headers bridge.Headers) bridge.Headers {
+func shownHeaders(c *page.Call, redactor *redact.Redactor, address string, headers page.Headers) page.Headers {
 	headers = slices.Clone(redactor.Headers(headers))
 	for i, header := range headers {
 		if name := strings.ToLower(header.Name); name == "location" || name == "referer" {
@@ -42,7 +39,7 @@ func shownBody(redactor *redact.Redactor, mime string, body []byte) []byte {
 	return []byte(redactor.Scrub(redactor.Body(strings.ToLower(mime), string(body))))
 }
 
-func apiHeaders(headers bridge.Headers) []api.HTTPHeader {
+func apiHeaders(headers page.Headers) []api.HTTPHeader {
 	converted := make([]api.HTTPHeader, len(headers))
 	for i, header := range headers {
 		converted[i] = api.HTTPHeader(header)
@@ -50,12 +47,12 @@ func apiHeaders(headers bridge.Headers) []api.HTTPHeader {
 	return converted
 }
 
-func show(c *session.Call, p api.NetworkShowParams) (detail api.RequestDetail, err error) {
-	if err := listing.Open(c); err != nil {
+func show(c *page.Call, p api.NetworkShowParams) (detail api.RequestDetail, err error) {
+	if err := c.Tab.Activity.Resume(c); err != nil {
 		return detail, err
 	}
 	request, held := c.Tab.Activity.Requests.Get(seqOf(p.ID))
-	if !held || !mayShowRequest(c, request) {
+	if !held || request.Withheld {
 		return detail, errNoRequest(p.ID)
 	}
 	var whole bool
@@ -67,7 +64,7 @@ func show(c *session.Call, p api.NetworkShowParams) (detail api.RequestDetail, e
 
 	detail = api.RequestDetail{RequestSummary: summaryOf(request), RequestHeaders: apiHeaders(shown.Headers), ResponseHeaders: apiHeaders(shown.ResponseHeaders)}
 	detail.URL = shown.URL
-	if from := request.Initiator; from.URL != "" && c.Permit(from.URL) == nil {
+	if from := request.Initiator; from.URL != "" {
 		detail.Initiator = &api.SourceLine{URL: redactor.URL(from.URL), Line: from.LineNumber + 1}
 	}
 	if detail.RequestBody, err = deliverBody(c, shown.PostData, shown.Headers.Get("Content-Type"), ""); err != nil {

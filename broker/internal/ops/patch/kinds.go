@@ -8,12 +8,11 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const maxCSSBytes = 1 << 20
 
-func onElement(c *session.Call, target api.Target, kind, change, function string, args ...any) (api.Patch, error) {
+func onElement(c *page.Call, target api.Target, kind, change, function string, args ...any) (api.Patch, error) {
 	found, err := page.Await(c, target)
 	if err != nil {
 		return api.Patch{}, err
@@ -21,7 +20,7 @@ func onElement(c *session.Call, target api.Target, kind, change, function string
 	return apply(c, found, kind, change, function, func(string) []any { return args })
 }
 
-func patchStyle(c *session.Call, p api.PatchStyleParams) (api.Patch, error) {
+func patchStyle(c *page.Call, p api.PatchStyleParams) (api.Patch, error) {
 	var declarations []string
 	for _, style := range p.Styles {
 		declarations = append(declarations, style.Key+": "+cmp.Or(style.Value, "(removed)"))
@@ -32,7 +31,7 @@ func patchStyle(c *session.Call, p api.PatchStyleParams) (api.Patch, error) {
 	return onElement(c, p.Target, "style", strings.Join(declarations, "; "), "style", p.Styles)
 }
 
-func patchCSS(c *session.Call, p api.PatchCSSParams) (api.Patch, error) {
+func patchCSS(c *page.Call, p api.PatchCSSParams) (api.Patch, error) {
 	if (p.CSS == "") == (p.File == "") {
 		return api.Patch{}, fault.New(fault.InvalidParams, "give `css` or a `file`, and not both")
 	}
@@ -56,11 +55,11 @@ func patchCSS(c *session.Call, p api.PatchCSSParams) (api.Patch, error) {
 	return apply(c, root, "css", p.CSS, "css", func(id string) []any { return []any{p.CSS, id} })
 }
 
-func patchText(c *session.Call, p api.PatchTextParams) (api.Patch, error) {
+func patchText(c *page.Call, p api.PatchTextParams) (api.Patch, error) {
 	return onElement(c, p.Target, "text", strconv.Quote(p.Content), "text", p.Content)
 }
 
-func patchAttribute(c *session.Call, p api.PatchAttributeParams) (api.Patch, error) {
+func patchAttribute(c *page.Call, p api.PatchAttributeParams) (api.Patch, error) {
 	switch {
 	case p.Remove && p.Value != nil:
 		return api.Patch{}, fault.New(fault.InvalidParams, "give a `value` or `remove`, and not both")
@@ -72,7 +71,7 @@ func patchAttribute(c *session.Call, p api.PatchAttributeParams) (api.Patch, err
 	}
 }
 
-func patchClass(c *session.Call, p api.PatchClassParams) (api.Patch, error) {
+func patchClass(c *page.Call, p api.PatchClassParams) (api.Patch, error) {
 	add, remove := strings.Fields(strings.Join(p.Add, " ")), strings.Fields(strings.Join(p.Remove, " "))
 	var change []string
 	for _, name := range add {

@@ -9,10 +9,8 @@ import (
 	"sync/atomic"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -22,16 +20,16 @@ const (
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.PatchStyle, patchStyle),
-		session.Handle(api.PatchCSS, patchCSS),
-		session.Handle(api.PatchText, patchText),
-		session.Handle(api.PatchAttribute, patchAttribute),
-		session.Handle(api.PatchClass, patchClass),
-		session.Handle(api.Patches, list),
-		session.Handle(api.PatchRollback, func(c *session.Call, p api.PatchChoice) (api.PatchList, error) { return end(c, p, "rollBack") }),
-		session.Handle(api.PatchCommit, func(c *session.Call, p api.PatchChoice) (api.PatchList, error) { return end(c, p, "commit") }),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.PatchStyle, patchStyle),
+		page.Handle(api.PatchCSS, patchCSS),
+		page.Handle(api.PatchText, patchText),
+		page.Handle(api.PatchAttribute, patchAttribute),
+		page.Handle(api.PatchClass, patchClass),
+		page.Handle(api.Patches, list),
+		page.Handle(api.PatchRollback, func(c *page.Call, p api.PatchChoice) (api.PatchList, error) { return end(c, p, "rollBack") }),
+		page.Handle(api.PatchCommit, func(c *page.Call, p api.PatchChoice) (api.PatchList, error) { return end(c, p, "commit") }),
 	}
 }
 
@@ -51,16 +49,19 @@ type applied struct{ patches []*patch }
 type numbering struct{ last atomic.Int64 }
 
 // apply calls a function of patch/apply.js, with the arguments that args gives for the patch's id.
-func apply(c *session.Call, on page.Found, kind, change, function string, args func(id string) []any) (api.Patch, error) {
-	held := session.State[applied](c.Tab)
+func apply(c *page.Call, on page.Found, kind, change, function string, args func(id string) []any) (api.Patch, error) {
+	held := page.State[applied](c.Tab)
 	if len(held.patches) >= maxPatches {
 		return api.Patch{}, fault.New(fault.RateLimited, "this session already has %d patches in the tab", maxPatches).WithHint("Roll back or commit some.")
 	}
-	p := &patch{key: rand.Text(), address: on.Frame.Address(), site: on.Frame.Frame.Site(), Patch: api.Patch{
-		ID:   fmt.Sprint("p", session.State[numbering](c.Session).last.Add(1)),
+	p := &patch{key: rand.Text(), address: on.Frame.Address(), site: on.Frame.Slot.Site(), Patch: api.Patch{
+		ID:   fmt.Sprint("p", page.State[numbering](c.Session).last.Add(1)),
 		Kind: kind, Element: on.Label, Change: api.Clip(api.OneLine(change), maxChangeRunes), State: api.PatchActive,
 	}}
-	order := bridge.Params{"key": p.key, "number": on.Number, "mayScript": c.RequireScriptRight(p.site) == nil}
+	if err := permitLoads(c, on, kind, args(p.ID)); err != nil {
+		return api.Patch{}, err
+	}
+	order := page.Params{"key": p.key, "number": on.Number, "mayScript": c.RequireScriptRight(p.site) == nil}
 	result := p.Patch
 	if err := on.Frame.Call("patch/apply.js", function, &result.Effects, append([]any{order}, args(p.ID)...)...); err != nil {
 		// A call that was cut off may still reach the page.
@@ -72,26 +73,40 @@ func apply(c *session.Call, on page.Found, kind, change, function string, args f
 	return result, nil
 }
 
+// permitLoads refuses a patch that names a forbidden site. Its request would carry whatever the agent put in the URL.
+func permitLoads(c *page.Call, on page.Found, kind string, args []any) error {
+	var origins []string
+	if err := on.Frame.Call("patch/addresses.js", "originsLoadedBy", &origins, on.Number, kind, args); err != nil {
+		return err
+	}
+	for _, origin := range origins {
+		if err := c.Permit(origin); err != nil {
+			return fault.From(err).Within("the patch would load from %s", api.ShortURL(origin))
+		}
+	}
+	return nil
+}
+
 // ask calls a function of the ledger, which answers with the patch's state.
-func (p *patch) ask(c *session.Call, function string) (api.Patch, error) {
+func (p *patch) ask(c *page.Call, function string) (api.Patch, error) {
 	result := p.Patch
 	frame, err := p.address.Open(c)
 	if err == nil {
 		err = frame.Call(ledger, function, &result.State, p.key)
 	}
 	// A frame that now shows a forbidden site has left a document that was permitted.
-	if errors.Is(err, bridge.ErrDocumentGone) || (page.IsOutOfReach(err) && c.Permit(p.site) == nil) {
+	if errors.Is(err, page.ErrDocumentGone) || (page.IsOutOfReach(err) && c.Permit(p.site) == nil) {
 		result.State, err = api.PatchNavigated, nil
 	}
 	return result, err
 }
 
 // reachable leaves out the patches of sites that have been forbidden since.
-func reachable(c *session.Call) []*patch {
-	return slices.DeleteFunc(slices.Clone(session.State[applied](c.Tab).patches), func(p *patch) bool { return c.Permit(p.site) != nil })
+func reachable(c *page.Call) []*patch {
+	return slices.DeleteFunc(slices.Clone(page.State[applied](c.Tab).patches), func(p *patch) bool { return c.Permit(p.site) != nil })
 }
 
-func list(c *session.Call, _ api.None) (api.PatchList, error) {
+func list(c *page.Call, _ api.None) (api.PatchList, error) {
 	result := api.PatchList{Patches: []api.Patch{}}
 	for _, each := range reachable(c) {
 		state, err := each.ask(c, "stateOf")
@@ -103,7 +118,7 @@ func list(c *session.Call, _ api.None) (api.PatchList, error) {
 	return result, nil
 }
 
-func end(c *session.Call, choice api.PatchChoice, function string) (api.PatchList, error) {
+func end(c *page.Call, choice api.PatchChoice, function string) (api.PatchList, error) {
 	const hint = "List them with `patch`."
 	result := api.PatchList{Patches: []api.Patch{}}
 	if choice.All == (choice.ID != "") {
@@ -113,7 +128,7 @@ func end(c *session.Call, choice api.PatchChoice, function string) (api.PatchLis
 	if len(chosen) == 0 && !choice.All {
 		return result, fault.New(fault.UnknownHandle, "this session has no patch %q in the tab", api.ShortURL(choice.ID)).WithHint(hint)
 	}
-	held := session.State[applied](c.Tab)
+	held := page.State[applied](c.Tab)
 	for _, each := range slices.Backward(chosen) {
 		state, err := each.ask(c, function)
 		if err != nil {

@@ -6,12 +6,10 @@ import (
 	"context"
 	"slices"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/page/profile"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 const vitalsModule = "perf/vitals.js"
@@ -20,31 +18,31 @@ const vitalsModule = "perf/vitals.js"
 var thresholds = map[string][2]float64{"LCP": {2500, 4000}, "CLS": {0.1, 0.25}, "INP": {200, 500}, "FCP": {1800, 3000}, "TTFB": {800, 1800}}
 
 // Handlers lists this domain's operations.
-func Handlers(launched *profile.Launched) []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Perf, counters),
-		session.Handle(api.PerfVitals, vitals),
-		session.Handle(api.PerfFrames, longFrames),
-		session.Handle(api.PerfAnimations, animations),
-		session.Handle(api.TraceStart, profile.StartTrace),
-		session.Handle(api.TraceStop, profile.StopTrace),
-		session.Handle(api.PerfHeap, launched.Heap),
-		session.Handle(api.PerfLighthouse, launched.Lighthouse),
+func Handlers(launched *profile.Launched) []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Perf, counters),
+		page.Handle(api.PerfVitals, vitals),
+		page.Handle(api.PerfFrames, longFrames),
+		page.Handle(api.PerfAnimations, animations),
+		page.Handle(api.TraceStart, profile.StartTrace),
+		page.Handle(api.TraceStop, profile.StopTrace),
+		page.Handle(api.PerfHeap, launched.Heap),
+		page.Handle(api.PerfLighthouse, launched.Lighthouse),
 	}
 }
 
 // counting is the target whose Performance domain a session keeps on: Chrome counts work only meanwhile.
 type counting struct {
-	target *bridge.Target
+	target page.Target
 	forget func()
 }
 
-func counters(c *session.Call, _ api.None) (api.Counters, error) {
+func counters(c *page.Call, _ api.None) (api.Counters, error) {
 	root, err := c.Tab.Root()
 	if err != nil {
 		return api.Counters{}, err
 	}
-	if held := session.State[counting](c.Tab); held.target != root {
+	if held := page.State[counting](c.Tab); held.target != root {
 		release, err := root.Use(c, "Performance")
 		if err != nil {
 			return api.Counters{}, err
@@ -69,7 +67,7 @@ func counters(c *session.Call, _ api.None) (api.Counters, error) {
 }
 
 // vitals measures and rates the main frame's load so far.
-func vitals(c *session.Call, _ api.None) (result api.Vitals, err error) {
+func vitals(c *page.Call, _ api.None) (result api.Vitals, err error) {
 	main, err := page.Main(c)
 	if err != nil {
 		return result, err
@@ -88,7 +86,7 @@ func vitals(c *session.Call, _ api.None) (result api.Vitals, err error) {
 	return result, err
 }
 
-func longFrames(c *session.Call, p api.FramesParams) (result api.LongFrames, err error) {
+func longFrames(c *page.Call, p api.FramesParams) (result api.LongFrames, err error) {
 	main, err := page.Main(c)
 	if err != nil {
 		return result, err
@@ -110,7 +108,7 @@ func longFrames(c *session.Call, p api.FramesParams) (result api.LongFrames, err
 	return result, err
 }
 
-func animations(c *session.Call, _ api.None) (api.Animations, error) {
+func animations(c *page.Call, _ api.None) (api.Animations, error) {
 	frames, err := page.Gather(c, func(frame *page.Frame) (running []api.Animation, err error) {
 		err = frame.Call("perf/animations.js", "running", &running)
 		return running, err

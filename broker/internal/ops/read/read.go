@@ -12,20 +12,19 @@ import (
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/pdftext"
-	"tabwire/broker/internal/session"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Read, read),
-		session.Handle(api.Table, tableRows),
-		session.Handle(api.Extract, extract),
-		session.Handle(api.FormRead, formValues),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Read, read),
+		page.Handle(api.Table, tableRows),
+		page.Handle(api.Extract, extract),
+		page.Handle(api.FormRead, formValues),
 	}
 }
 
-func read(c *session.Call, p api.ReadParams) (api.Reading, error) {
+func read(c *page.Call, p api.ReadParams) (api.Reading, error) {
 	if c.Tab == nil {
 		return readURLs(c, p)
 	}
@@ -37,7 +36,7 @@ func read(c *session.Call, p api.ReadParams) (api.Reading, error) {
 }
 
 // fit moves content that is over budget, or that was asked for as a file, into one.
-func fit(c *session.Call, content *api.Content, tokens int, path string) (err error) {
+func fit(c *page.Call, content *api.Content, tokens int, path string) (err error) {
 	file := api.FileInfo{Path: path, Name: "page.md", MIME: "text/markdown"}
 	switch content.Format { //nolint:exhaustive // The others are Markdown.
 	case api.ReadText:
@@ -49,13 +48,13 @@ func fit(c *session.Call, content *api.Content, tokens int, path string) (err er
 	return err
 }
 
-func readTab(c *session.Call, p api.ReadParams) (api.Content, error) {
+func readTab(c *page.Call, p api.ReadParams) (api.Content, error) {
 	scope, err := outline.ScopeOf(c, p.OptionalTarget)
 	if err != nil {
 		return api.Content{}, err
 	}
-	if scope.Frame.Frame.Failed() {
-		return api.Content{}, fault.New(fault.NavigationFailed, "%s did not load, so there is nothing to read", api.ShortURL(scope.Frame.Frame.URL()))
+	if scope.Frame.Slot.Failed() {
+		return api.Content{}, fault.New(fault.NavigationFailed, "%s did not load, so there is nothing to read", api.ShortURL(scope.Frame.Slot.URL()))
 	}
 	var document struct {
 		URL, Title, Type string
@@ -100,7 +99,7 @@ func errNoPhrase(phrase string, format api.ReadFormat) error {
 }
 
 // gather calls a library function that returns a Content, and puts each frame's in its place.
-func gather(c *session.Call, scope outline.Scope, module, function string) (string, error) {
+func gather(c *page.Call, scope outline.Scope, module, function string) (string, error) {
 	var content struct {
 		Parts []struct {
 			Text  string
@@ -116,7 +115,7 @@ func gather(c *session.Call, scope outline.Scope, module, function string) (stri
 		iframes[i] = content.Parts[i].Frame
 	}
 	inner := make([]string, len(iframes))
-	obstacles, err := outline.VisitChildren(c, scope.Frame, iframes, func(c *session.Call, i int, child *page.Frame) (err error) {
+	obstacles, err := outline.VisitChildren(c, scope.Frame, iframes, func(c *page.Call, i int, child *page.Frame) (err error) {
 		inner[i], err = gather(c, outline.Scope{Frame: child}, module, function)
 		return err
 	})
@@ -137,7 +136,7 @@ func gather(c *session.Call, scope outline.Scope, module, function string) (stri
 }
 
 // convert fills in a format that is made from the page's shown HTML.
-func convert(c *session.Call, scope outline.Scope, content *api.Content) error {
+func convert(c *page.Call, scope outline.Scope, content *api.Content) error {
 	markup, err := gather(c, scope, "read/markup.js", "shownHTML")
 	if err != nil {
 		return err
@@ -166,7 +165,7 @@ func convert(c *session.Call, scope outline.Scope, content *api.Content) error {
 	return err
 }
 
-func pdfContent(c *session.Call, frame *page.Frame) (string, error) {
+func pdfContent(c *page.Call, frame *page.Frame) (string, error) {
 	var document []byte
 	if err := frame.Call("read/source.js", "ownBytes", &document, page.MillisLeft(c)); err != nil {
 		return "", err

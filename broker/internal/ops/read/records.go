@@ -11,7 +11,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // maxRefs is how many records get refs. More would not fit any budget, and would push out the session's others.
@@ -35,7 +34,7 @@ func parseCondition(text string) condition {
 	return condition{Operator: "~", Value: text}
 }
 
-func tableRows(c *session.Call, p api.TableParams) (api.Rows, error) {
+func tableRows(c *page.Call, p api.TableParams) (api.Rows, error) {
 	rows := api.Rows{Offset: p.Offset}
 	scope, err := outline.ScopeOf(c, p.OptionalTarget)
 	if err != nil {
@@ -69,7 +68,7 @@ func tableRows(c *session.Call, p api.TableParams) (api.Rows, error) {
 	return rows, err
 }
 
-func extract(c *session.Call, p api.ExtractParams) (api.Items, error) {
+func extract(c *page.Call, p api.ExtractParams) (api.Items, error) {
 	result := api.Items{Offset: p.Offset, Items: []api.Item{}}
 	scope, err := outline.ScopeOf(c, p.OptionalTarget)
 	if err != nil {
@@ -113,7 +112,7 @@ func extract(c *session.Call, p api.ExtractParams) (api.Items, error) {
 	return result, err
 }
 
-func formValues(c *session.Call, p api.FormReadParams) (api.FormValues, error) {
+func formValues(c *page.Call, p api.FormReadParams) (api.FormValues, error) {
 	scope, err := outline.ScopeOf(c, p.OptionalTarget)
 	if err != nil {
 		return api.FormValues{}, err
@@ -153,7 +152,7 @@ func fitting(count int, budget api.Budget, file string, textOf func(n int) strin
 	return shown
 }
 
-func saveJSON[T any](c *session.Call, records []T, path, name string) (saved api.Saved, err error) {
+func saveJSON[T any](c *page.Call, records []T, path, name string) (saved api.Saved, err error) {
 	content, err := json.MarshalIndent(records, "", " ")
 	if err != nil {
 		return saved, err

@@ -10,7 +10,6 @@ import (
 	"tabwire/broker/internal/fanout"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -22,7 +21,7 @@ const (
 )
 
 // readURLs reads each URL in a tab of its own. It fails only if all of them do.
-func readURLs(c *session.Call, p api.ReadParams) (api.Reading, error) {
+func readURLs(c *page.Call, p api.ReadParams) (api.Reading, error) {
 	if len(p.URLs) > maxURLs || (len(p.URLs) > 1 && p.File != "") {
 		return api.Reading{}, fault.New(fault.InvalidParams, "read: it takes up to %d urls, and only one with `file`", maxURLs).
 			WithHint("Split them over several calls.")
@@ -51,7 +50,7 @@ func readURLs(c *session.Call, p api.ReadParams) (api.Reading, error) {
 	return api.Reading{Pages: pages}, nil
 }
 
-func readURL(c *session.Call, address string, p api.ReadParams) (api.Content, error) {
+func readURL(c *page.Call, address string, p api.ReadParams) (api.Content, error) {
 	c, done, err := page.Aside(c)
 	if err != nil {
 		return api.Content{}, err

@@ -11,7 +11,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/api/recording"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -34,14 +33,14 @@ func isStep(op *api.Operation) bool {
 }
 
 // Observe runs a call on a tab, and records it if its session is recording and it succeeds.
-func Observe(c *session.Call, run func(*session.Call) (api.Result, error)) (api.Result, error) {
-	r, op := session.State[latest](c.Session).Load(), c.Request.Op
+func Observe(c *page.Call, run func(*page.Call) (api.Result, error)) (api.Result, error) {
+	r, op := page.State[latest](c.Session).Load(), c.Request.Op
 	if r == nil || r.stopped.Load() || (r.endWatch != nil && !isCheck(op)) {
 		return run(c)
 	}
 	// What an operation does by way of others is its own affair.
-	for outer := c.Parent; outer != nil; outer = outer.Parent {
-		if !slices.Contains([]string{"batch", "tabs.open", "windows.open"}, outer.Request.Op.Name) {
+	for _, outer := range c.Outer() {
+		if !slices.Contains([]string{"batch", "tabs.open", "windows.open"}, outer.Name) {
 			return run(c)
 		}
 	}
@@ -70,7 +69,7 @@ func Observe(c *session.Call, run func(*session.Call) (api.Result, error)) (api.
 	}
 	// A check belongs after the person's steps that made it hold. Each of those has a deadline.
 	_ = page.Poll(c, func() (bool, error) { return r.backlog.Load() <= 0, nil })
-	r.add(c.Tab.Tab, shown, r.stable(step, named, secret))
+	r.add(c.Tab, shown, r.stable(step, named, secret))
 	return result, nil
 }
 
@@ -110,13 +109,13 @@ type naming struct {
 	frames  []string
 }
 
-func nameTargets(c *session.Call, step recording.Step) (named map[string]naming, err error) {
+func nameTargets(c *page.Call, step recording.Step) (named map[string]naming, err error) {
 	named = map[string]naming{}
 	step.Rewrite(func(param, text string, isTarget bool) string {
 		if !isTarget || err != nil || param == "until" {
 			return text
 		}
-		_, isRef := session.ParseRef(text)
+		_, isRef := page.ParseRef(text)
 		target := api.Target{Target: text, Recover: true}
 		if number, ok := step.Params["nth"].(json.Number); ok && param == "target" {
 			nth, _ := number.Int64()
@@ -152,7 +151,7 @@ func nameTargets(c *session.Call, step recording.Step) (named map[string]naming,
 }
 
 // within adds the way to a frame, and puts first a target that the main frame, which is searched first, lacks.
-func (n naming) within(c *session.Call, frame *page.Frame) (naming, error) {
+func (n naming) within(c *page.Call, frame *page.Frame) (naming, error) {
 	for {
 		owner, nested, err := frame.Owner()
 		if err != nil {
@@ -178,7 +177,7 @@ func (n naming) within(c *session.Call, frame *page.Frame) (naming, error) {
 	return n, nil
 }
 
-func focusedSecret(c *session.Call) string {
+func focusedSecret(c *page.Call) string {
 	names, _ := page.Gather(c, func(frame *page.Frame) (name string, err error) { // The action reports a page that fails.
 		err = frame.Call(locatorModule, "focusedSecret", &name)
 		return name, err

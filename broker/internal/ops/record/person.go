@@ -11,12 +11,10 @@ import (
 	"time"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/api/recording"
 	"tabwire/broker/internal/handoff"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -37,7 +35,7 @@ type deed struct {
 	From   []string
 	Params map[string]any
 
-	call  *session.Call
+	call  *page.Call
 	frame *page.Frame
 	shown string
 }
@@ -53,15 +51,12 @@ type watcher struct {
 	last deed
 }
 
-func (r *recorder) watchPerson(c *session.Call) error {
+func (r *recorder) watchPerson(c *page.Call) error {
 	tab, err := c.Session.WorkingTab(c.Browser)
 	if err != nil {
 		return err
 	}
 	c = c.On(tab)
-	if err := c.Permit(tab.URL()); err != nil {
-		return err
-	}
 	const question = "Record what you click and type in this tab, and in tabs that it opens, for up to 30 minutes? Passwords, one-time codes and card numbers are left out."
 	if err := cmp.Or(handoff.Confirm(c, question), c.Err()); err != nil {
 		return err
@@ -72,13 +67,17 @@ func (r *recorder) watchPerson(c *session.Call) error {
 	life, end := context.WithTimeout(c.Session.Life(), maxWatchTime)
 	w := &watcher{recorder: r, life: life, binding: "tabwire" + rand.Text(), deeds: make(chan deed, maxPendingDeeds)}
 	var mu sync.Mutex
-	watched := []*bridge.Tab{tab.Tab}
-	stopFollowing := c.Session.Hub().OnLease(func(opened *bridge.Tab) {
+	watched := []string{tab.ID}
+	stopFollowing := c.Session.OnPopup(func(openerID string) bool {
 		mu.Lock()
 		defer mu.Unlock()
-		if slices.Contains(watched, opened.Opener) && life.Err() == nil {
-			watched = append(watched, opened)
-			w.tabs.Go(func() { w.watch(c.On(c.Session.Take(opened)).With(life), nil) })
+		return slices.Contains(watched, openerID)
+	}, func(opened *page.Tab) {
+		mu.Lock()
+		defer mu.Unlock()
+		if life.Err() == nil {
+			watched = append(watched, opened.ID)
+			w.tabs.Go(func() { w.watch(c.On(opened).With(life), nil) })
 		}
 	})
 	ready, drained := make(chan struct{}), make(chan struct{})
@@ -112,21 +111,23 @@ func (r *recorder) watchPerson(c *session.Call) error {
 // tabWatch is the watcher's state in one tab.
 type tabWatch struct {
 	*watcher
-	call    *session.Call
+	call    *page.Call
 	changed chan struct{}
 
 	mu sync.Mutex
 	// frames has the documents that listen, by target and world.
-	frames map[*bridge.Target]map[int]*page.Frame
+	frames map[page.Target]map[int]*page.Frame
 	// requested says that the page, and not the person, began the navigation.
 	requested, over bool
 }
 
 // watch keeps every permitted document of a tab listening, until the watcher's life or the tab ends.
-func (w *watcher) watch(c *session.Call, ready func()) {
-	t := &tabWatch{watcher: w, call: c, changed: make(chan struct{}, 1), frames: map[*bridge.Target]map[int]*page.Frame{}}
+func (w *watcher) watch(c *page.Call, ready func()) {
+	t := &tabWatch{watcher: w, call: c, changed: make(chan struct{}, 1), frames: map[page.Target]map[int]*page.Frame{}}
 	defer c.Tab.Pin()()
-	defer c.Tab.Listen(t.hear)()
+	defer c.Tab.OnEvent(t.noteChange)()
+	defer c.Tab.Listen(t.hear, "Runtime.executionContextDestroyed", "Runtime.bindingCalled", page.EventDetached,
+		"Page.frameRequestedNavigation", "Page.frameStartedNavigating", "Page.javascriptDialogClosed")()
 	defer t.leave()
 	_ = c.Tab.Attach(c) // After a failure or a pause, the session's next call attaches it.
 	for !c.Tab.Closed() {
@@ -155,10 +156,10 @@ func (t *tabWatch) enter(frame *page.Frame) error {
 	}
 	t.frames[frame.Target][frame.World.ID] = frame
 	t.mu.Unlock()
-	if known != nil && known.Document == frame.Document {
+	if known != nil && known.Key == frame.Key {
 		return nil
 	}
-	frame.Target.Post("Runtime.addBinding", bridge.Params{"name": t.binding, "executionContextId": frame.World.ID})
+	frame.Target.Post("Runtime.addBinding", page.Params{"name": t.binding, "executionContextId": frame.World.ID})
 	return frame.Call(personModule, "start", nil, t.binding, t.call.Caller.Name+" is recording your steps")
 }
 
@@ -167,12 +168,12 @@ func (t *tabWatch) leave() {
 	ctx, cancel := context.WithTimeout(context.Background(), pageTimeout)
 	defer cancel()
 	t.mu.Lock()
-	var stopping []bridge.PendingCall
+	var stopping []page.PendingCall
 	for target, frames := range t.frames {
 		for _, frame := range frames {
 			stopping = append(stopping, frame.Start(personModule, "stop"))
 		}
-		defer target.Post("Runtime.removeBinding", bridge.Params{"name": t.binding})
+		defer target.Post("Runtime.removeBinding", page.Params{"name": t.binding})
 	}
 	t.mu.Unlock()
 	for _, pending := range stopping {
@@ -183,28 +184,32 @@ func (t *tabWatch) leave() {
 	t.over = true
 }
 
-func (t *tabWatch) hear(event bridge.Event) {
+func (t *tabWatch) noteChange(method string) {
+	switch method {
+	case "Page.frameNavigated", "Page.domContentEventFired", "Page.frameStoppedLoading", "Runtime.executionContextCreated", page.EventClosed:
+		select {
+		case t.changed <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (t *tabWatch) hear(event page.Event) {
 	var e struct {
 		Name, Payload, FrameID, URL, NavigationType, UserInput, Disposition string
 		ExecutionContextID                                                  int
 		Result                                                              bool
 	}
 	done := deed{call: t.call, shown: t.call.Tab.URL(), Params: map[string]any{}}
-	main, _ := t.call.Tab.MainFrame()
-	inMain := func() bool { return event.Decode(&e) && main != nil && e.FrameID == main.ID }
+	inMain := func() bool { return event.Decode(&e) && t.call.Tab.Frame(e.FrameID).IsMain() }
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch event.Method {
-	case "Page.frameNavigated", "Page.domContentEventFired", "Page.frameStoppedLoading", "Runtime.executionContextCreated", bridge.EventClosed:
-		select {
-		case t.changed <- struct{}{}:
-		default:
-		}
 	case "Runtime.executionContextDestroyed":
 		if event.Decode(&e) {
 			delete(t.frames[event.Target], e.ExecutionContextID)
 		}
-	case bridge.EventDetached:
+	case page.EventDetached:
 		clear(t.frames)
 		t.omit("what was done while Chrome had let go of the tab")
 	case "Runtime.bindingCalled":
@@ -248,7 +253,7 @@ func (w *watcher) take(done deed) {
 	// Policy may have tightened since the frame began to listen.
 	err = cmp.Or(err, done.call.Permit(cmp.Or(textOf(done.Params["url"]), done.shown)))
 	if err == nil && done.frame != nil {
-		err = done.call.Permit(done.frame.Frame.Site())
+		err = done.frame.Slot.Permit()
 	}
 	if fault.Is(err, fault.URLForbidden, fault.PageRestricted) {
 		w.omit("what was done on a forbidden site")
@@ -258,7 +263,7 @@ func (w *watcher) take(done deed) {
 	}
 	step, named := recording.Step{Op: op, Params: done.Params}, map[string]naming{}
 	name := func(param string, n naming) {
-		if done.frame.Frame.Parent() != nil {
+		if !done.frame.Slot.IsMain() {
 			ctx, cancel := context.WithTimeout(context.Background(), pageTimeout)
 			defer cancel()
 			n, _ = n.within(done.call.With(ctx), done.frame.Under(ctx)) // A replay finds it without the way to its frame.
@@ -283,10 +288,10 @@ func (w *watcher) take(done deed) {
 		step.Params["text"] = w.variable("answer", "")
 	}
 	// Each key gives the whole text so far, and a double click follows a click.
-	same := done.frame != nil && w.last.frame != nil && w.last.frame.Document == done.frame.Document && w.last.Number == done.Number && w.last.Op == done.Op
+	same := done.frame != nil && w.last.frame != nil && w.last.frame.Key == done.frame.Key && w.last.Number == done.Number && w.last.Op == done.Op
 	if same && (op == api.Fill.Operation || op == api.Select.Operation || done.Params["count"] != nil) {
 		w.takeBack(step)
 	}
 	w.last = done
-	w.add(done.call.Tab.Tab, done.shown, step)
+	w.add(done.call.Tab, done.shown, step)
 }

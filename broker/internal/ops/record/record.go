@@ -12,12 +12,11 @@ import (
 	"unicode"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/api/recording"
 	"tabwire/broker/api/sheet"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -30,13 +29,13 @@ const (
 )
 
 // Handlers lists this domain's operations. The gate must also pass calls through Observe.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.RecordStart, start),
-		session.Handle(api.Record, show),
-		session.Handle(api.RecordStop, stop),
-		session.Handle(api.RecordExport, export),
-		session.Handle(api.Replay, replay),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.RecordStart, start),
+		page.Handle(api.Record, show),
+		page.Handle(api.RecordStop, stop),
+		page.Handle(api.RecordExport, export),
+		page.Handle(api.Replay, replay),
 	}
 }
 
@@ -54,15 +53,15 @@ type recorder struct {
 	mu sync.Mutex
 	recording.Recording
 	bytes int
-	tabs  []*bridge.Tab
+	tabs  []*page.Tab
 	// variables has the variable of each secret: by its value where that is known, and otherwise by its field.
 	variables map[string]string
 	values    []string
 	omitted   []string
 }
 
-func start(c *session.Call, p api.RecordStartParams) (api.Done, error) {
-	held := session.State[latest](c.Session)
+func start(c *page.Call, p api.RecordStartParams) (api.Done, error) {
+	held := page.State[latest](c.Session)
 	before := held.Load()
 	errRecording := fault.New(fault.InvalidParams, "this session is recording already").WithHint("End that with `record stop`.")
 	if before != nil && !before.stopped.Load() {
@@ -89,8 +88,8 @@ func (r *recorder) stop() {
 	r.stopped.Store(true)
 }
 
-func recorderOf(c *session.Call) (*recorder, error) {
-	if r := session.State[latest](c.Session).Load(); r != nil {
+func recorderOf(c *page.Call) (*recorder, error) {
+	if r := page.State[latest](c.Session).Load(); r != nil {
 		return r, nil
 	}
 	return nil, fault.New(fault.UnknownHandle, "this session has no recording").WithHint("Start one with `record start`.")
@@ -100,7 +99,7 @@ func (r *recorder) describe() api.Recording {
 	return api.Recording{Steps: len(r.Steps), Variables: r.Variables(), Omitted: slices.Clone(r.omitted)}
 }
 
-func show(c *session.Call, _ api.None) (api.Recording, error) {
+func show(c *page.Call, _ api.None) (api.Recording, error) {
 	r, err := recorderOf(c)
 	if err != nil {
 		return api.Recording{}, err
@@ -114,7 +113,7 @@ func show(c *session.Call, _ api.None) (api.Recording, error) {
 	return result, nil
 }
 
-func stop(c *session.Call, p api.SaveParams) (api.Recording, error) {
+func stop(c *page.Call, p api.SaveParams) (api.Recording, error) {
 	r, err := recorderOf(c)
 	if err != nil {
 		return api.Recording{}, err
@@ -130,7 +129,7 @@ func stop(c *session.Call, p api.SaveParams) (api.Recording, error) {
 	return result, err
 }
 
-func export(c *session.Call, p api.RecordExportParams) (api.Recording, error) {
+func export(c *page.Call, p api.RecordExportParams) (api.Recording, error) {
 	if p.File == p.Recording {
 		return api.Recording{}, fault.New(fault.InvalidParams, "the test would replace the recording").WithHint("Name it as Playwright expects, such as flow.spec.js.")
 	}
@@ -213,10 +212,10 @@ func (r *recorder) address(url string) string {
 }
 
 // add appends a step that was taken in a tab which showed a URL. A tab's first step must say how to get there.
-func (r *recorder) add(tab *bridge.Tab, shown string, step recording.Step) {
+func (r *recorder) add(tab *page.Tab, shown string, step recording.Step) {
 	r.mu.Lock()
 	known := slices.Contains(r.tabs, tab)
-	popup := tab.Opener != nil && slices.Contains(r.tabs, tab.Opener)
+	popup := slices.ContainsFunc(r.tabs, func(other *page.Tab) bool { return other.ID == tab.OpenerID() })
 	if !known {
 		r.tabs = append(r.tabs, tab)
 	}

@@ -11,7 +11,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/api/recording"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -22,13 +21,13 @@ const (
 )
 
 type player struct {
-	*session.Call
+	*page.Call
 	recording.Plan
 	params      api.ReplayParams
 	screenshots int
 }
 
-func replay(c *session.Call, p api.ReplayParams) (result api.ReplayResult, err error) {
+func replay(c *page.Call, p api.ReplayParams) (result api.ReplayResult, err error) {
 	loaded, err := recording.Load(p.Recording, c.Files.Read)
 	if err != nil {
 		return result, err
@@ -125,7 +124,7 @@ func (pl *player) checkSelectors() error {
 // play takes one run's steps. The last run's tabs stay open, to be looked at.
 func (pl *player) play(run recording.Run, isLast bool) (outcome api.ReplayRun, failure *fault.Error) {
 	began, before := time.Now(), pl.Session.Tabs()
-	tabs := []*session.Tab{pl.Tab}
+	tabs := []*page.Tab{pl.Tab}
 	defer func() {
 		if outcome.MS = time.Since(began).Milliseconds(); !isLast {
 			pl.tidy(before)
@@ -135,7 +134,7 @@ func (pl *player) play(run recording.Run, isLast bool) (outcome api.ReplayRun, f
 		step := pl.Steps[i]
 		var err error
 		if step.Tab > len(tabs) {
-			var opened *session.Tab
+			var opened *page.Tab
 			if opened, err = pl.nextTab(step, slices.Concat(before, tabs)); err == nil {
 				tabs = append(tabs, opened)
 			}
@@ -143,7 +142,7 @@ func (pl *player) play(run recording.Run, isLast bool) (outcome api.ReplayRun, f
 		tab := tabs[min(step.Tab, len(tabs))-1]
 		if err == nil {
 			call.Tab = tab.ID
-			_, err = pl.Gate.Run(pl.Call, call)
+			_, err = pl.RunDecoded(call)
 		}
 		if err == nil {
 			continue
@@ -164,7 +163,7 @@ func (pl *player) play(run recording.Run, isLast bool) (outcome api.ReplayRun, f
 }
 
 // nextTab opens a tab for a navigation, and otherwise waits for the one that a page opens.
-func (pl *player) nextTab(step recording.Step, known []*session.Tab) (opened *session.Tab, err error) {
+func (pl *player) nextTab(step recording.Step, known []*page.Tab) (opened *page.Tab, err error) {
 	if step.Op == api.Navigate.Operation {
 		return pl.Session.OpenTab(pl, pl.Browser, nil)
 	}
@@ -172,7 +171,7 @@ func (pl *player) nextTab(step recording.Step, known []*session.Tab) (opened *se
 	defer cancel()
 	err = page.Poll(ctx, func() (bool, error) {
 		for _, tab := range pl.Session.Tabs() {
-			if opened == nil && tab.Opener != nil && !slices.Contains(known, tab) {
+			if opened == nil && tab.OpenerID() != "" && !slices.Contains(known, tab) {
 				opened = tab
 			}
 		}
@@ -185,7 +184,7 @@ func (pl *player) nextTab(step recording.Step, known []*session.Tab) (opened *se
 }
 
 // screenshot returns "" if the tab cannot give one.
-func (pl *player) screenshot(tab *session.Tab, run recording.Run, step int) string {
+func (pl *player) screenshot(tab *page.Tab, run recording.Run, step int) string {
 	if pl.screenshots++; pl.screenshots > maxScreenshots {
 		return ""
 	}
@@ -197,7 +196,7 @@ func (pl *player) screenshot(tab *session.Tab, run recording.Run, step int) stri
 		return ""
 	}
 	request.Tab = tab.ID
-	taken, err := c.Gate.Run(c, request)
+	taken, err := c.RunDecoded(request)
 	if err != nil {
 		return ""
 	}
@@ -216,7 +215,7 @@ func (pl *player) screenshot(tab *session.Tab, run recording.Run, step int) stri
 }
 
 // tidy closes what a run opened, and a dialog that it left, so that the next row starts as the first did.
-func (pl *player) tidy(before []*session.Tab) {
+func (pl *player) tidy(before []*page.Tab) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(pl), tidyTimeout)
 	defer cancel()
 	for _, tab := range pl.Session.Tabs() {
@@ -225,6 +224,6 @@ func (pl *player) tidy(before []*session.Tab) {
 		}
 	}
 	if dialog := pl.Tab.Dialog(); dialog != nil {
-		_ = dialog.Answer(ctx, dialog.Type == "beforeunload", nil) // The next row reports one that stays.
+		_, _ = pl.Tab.AnswerDialog(ctx, dialog.Type == "beforeunload", nil) // The next row reports one that stays.
 	}
 }

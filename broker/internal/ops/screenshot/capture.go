@@ -15,10 +15,8 @@ import (
 	_ "golang.org/x/image/webp" // Registers the format.
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -54,7 +52,7 @@ type shot struct {
 	width, height, maskedFrames int
 }
 
-func frameView(c *session.Call, framing api.Framing, scale float64) (view, error) {
+func frameView(c *page.Call, framing api.Framing, scale float64) (view, error) {
 	if framing.Target != "" && (framing.Full || framing.Region != "") {
 		return view{}, fault.New(fault.InvalidParams, "give `target` without `full` and `region`").WithHint("A picture shows one element, or a part of the page.")
 	}
@@ -92,7 +90,7 @@ func frameView(c *session.Call, framing api.Framing, scale float64) (view, error
 }
 
 // boxOf returns nil if no element or region is asked for.
-func boxOf(c *session.Call, framing api.Framing) (box *api.Rect, err error) {
+func boxOf(c *page.Call, framing api.Framing) (box *api.Rect, err error) {
 	switch {
 	case framing.Region != "":
 		return parseRegion(framing.Region)
@@ -128,7 +126,7 @@ func parseRegion(text string) (*api.Rect, error) {
 	return &api.Rect{X: numbers[0], Y: numbers[1], Width: numbers[2], Height: numbers[3]}, nil
 }
 
-func measure(c *session.Call) (v view, whole api.Rect, err error) {
+func measure(c *page.Call) (v view, whole api.Rect, err error) {
 	if v.main, err = page.Main(c); err != nil {
 		return v, whole, err
 	}
@@ -164,15 +162,15 @@ func snap(r api.Rect) api.Rect {
 	return api.Rect{X: x, Y: y, Width: max(math.Round(r.X+r.Width)-x, 1), Height: max(math.Round(r.Y+r.Height)-y, 1)}
 }
 
-func (v view) capture(c *session.Call, as encoding) (shot, error) {
-	params := bridge.Params{"format": as.format, "optimizeForSpeed": !v.beyond}
+func (v view) capture(c *page.Call, as encoding) (shot, error) {
+	params := page.Params{"format": as.format, "optimizeForSpeed": !v.beyond}
 	if as.format != "png" {
 		params["quality"] = as.quality
 	}
 	if !v.plain {
 		// Chrome takes the clip after the browser's zoom and cuts its size down to whole pixels, and then applies the device's ratio.
 		params["captureBeyondViewport"] = v.beyond
-		params["clip"] = bridge.Params{
+		params["clip"] = page.Params{
 			"x": v.area.X * v.zoom, "y": v.area.Y * v.zoom, "scale": v.scale / v.ratio,
 			"width": max(math.Round(v.area.Width*v.zoom), 1), "height": max(math.Round(v.area.Height*v.zoom), 1),
 		}
@@ -186,10 +184,7 @@ func (v view) capture(c *session.Call, as encoding) (shot, error) {
 	var taken shot
 	var reply json.RawMessage
 	var err error
-	taken.maskedFrames, err = page.WithoutForbidden(c, func() error {
-		defer v.main.Target.Unstick(v.area.Width, v.area.Height)()
-		return v.main.Target.Send(c, "Page.captureScreenshot", params, &reply)
-	})
+	taken.maskedFrames, err = page.Screenshot(c, params, v.area.Width, v.area.Height, &reply)
 	if err != nil {
 		return shot{}, err
 	}

@@ -11,16 +11,14 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // maxImagesBytes bounds what one call saves.
 const maxImagesBytes = 256 << 20
 
-func saveImages(c *session.Call, p api.ImagesParams) (api.SavedImages, error) {
+func saveImages(c *page.Call, p api.ImagesParams) (api.SavedImages, error) {
 	result := api.SavedImages{Images: []api.SavedImage{}}
 	roots, err := imageRoots(c, p.OptionalTarget)
 	if err != nil {
@@ -50,7 +48,7 @@ func saveImages(c *session.Call, p api.ImagesParams) (api.SavedImages, error) {
 	return result, nil
 }
 
-func imageRoots(c *session.Call, target api.OptionalTarget) ([]page.Element, error) {
+func imageRoots(c *page.Call, target api.OptionalTarget) ([]page.Element, error) {
 	if target.Target == "" {
 		return page.Gather(c, func(frame *page.Frame) (page.Element, error) { return frame.Element(0), nil })
 	}
@@ -59,7 +57,7 @@ func imageRoots(c *session.Call, target api.OptionalTarget) ([]page.Element, err
 }
 
 // saveImage fails only for what ends the call. An image's own trouble goes into its entry.
-func saveImage(c *session.Call, frame *page.Frame, image api.SavedImage, dir string) (api.SavedImage, error) {
+func saveImage(c *page.Call, frame *page.Frame, image api.SavedImage, dir string) (api.SavedImage, error) {
 	address := image.URL
 	if strings.HasPrefix(address, "data:") {
 		image.URL, _, _ = strings.Cut(api.ShortURL(address), ",")
@@ -86,7 +84,7 @@ func saveImage(c *session.Call, frame *page.Frame, image api.SavedImage, dir str
 }
 
 // imageBytes asks Chrome for what it loaded, which needs no CORS and no second request. A lazy image must be fetched.
-func imageBytes(c *session.Call, frame *page.Frame, address string) ([]byte, error) {
+func imageBytes(c *page.Call, frame *page.Frame, address string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(c, page.Patience)
 	defer cancel()
 	if !strings.HasPrefix(address, "data:") {
@@ -97,7 +95,7 @@ func imageBytes(c *session.Call, frame *page.Frame, address string) ([]byte, err
 			Content       string
 			Base64Encoded bool
 		}
-		err := frame.Target.Send(ctx, "Page.getResourceContent", bridge.Params{"frameId": frame.Frame.ID, "url": address}, &held)
+		err := frame.Target.Send(ctx, "Page.getResourceContent", page.Params{"frameId": frame.Slot.ID(), "url": address}, &held)
 		switch {
 		case err != nil || held.Content == "":
 		case held.Base64Encoded:
@@ -106,7 +104,7 @@ func imageBytes(c *session.Call, frame *page.Frame, address string) ([]byte, err
 			return []byte(held.Content), nil
 		}
 	}
-	response, err := frame.Under(ctx).Fetch(page.Request{URL: address, Aside: true})
+	response, err := frame.Under(ctx).Fetch(page.Request{URL: address, Unlogged: true})
 	if err == nil && response.Status != http.StatusOK {
 		err = fault.New(fault.NotFound, "HTTP %d", response.Status)
 	}

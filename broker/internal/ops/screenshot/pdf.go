@@ -6,10 +6,8 @@ import (
 	"io"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -17,40 +15,23 @@ const (
 	maxPDFBytes       = 256 << 20
 )
 
-func printPDF(c *session.Call, p api.PDFParams) (result api.SavedFile, err error) {
-	main, err := page.Main(c)
-	if err != nil {
-		return result, err
-	}
+func printPDF(c *page.Call, p api.PDFParams) (result api.SavedFile, err error) {
 	paper := map[string][2]float64{
 		"a3": {297, 420}, "a4": {210, 297}, "a5": {148, 210}, "letter": {215.9, 279.4}, "legal": {215.9, 355.6}, "tabloid": {279.4, 431.8},
 	}[cmp.Or(p.Paper, "a4")]
 	margin := p.Margin / millimetresInInch
-	var printed struct{ Stream string }
-	defer func() {
-		if printed.Stream != "" {
-			main.Target.Post("IO.close", bridge.Params{"handle": printed.Stream})
-		}
-	}()
-	result.MaskedFrames, err = page.WithoutForbidden(c, func() error {
-		return main.Target.Send(c, "Page.printToPDF", bridge.Params{
-			"paperWidth": paper[0] / millimetresInInch, "paperHeight": paper[1] / millimetresInInch, "preferCSSPageSize": p.Paper == "" && !p.Landscape,
-			"marginTop": margin, "marginRight": margin, "marginBottom": margin, "marginLeft": margin,
-			"landscape": p.Landscape, "scale": p.Scale, "pageRanges": p.Pages, "printBackground": p.Background, "transferMode": "ReturnAsStream",
-			// Tags would describe frames that are blanked.
-			"generateTaggedPDF": len(page.ForbiddenFrames(c)) == 0,
-		}, &printed)
-	})
-	if refusal, refused := errors.AsType[*bridge.ChromeError](err); refused && p.Pages != "" {
-		return result, fault.New(fault.InvalidParams, "Chrome cannot print those pages: %s", refusal.Message).WithHint("Give `pages` that the document has, as in 1-3,5.")
-	}
-	if err != nil {
-		return result, err
-	}
 	file := c.Files.Out(api.FileInfo{Path: p.File, Name: "page.pdf", MIME: "application/pdf"})
 	to := &pdfWriter{file: file}
-	if err = main.Target.CopyStream(c, to, printed.Stream); err != nil {
+	result.MaskedFrames, err = page.PrintPDF(c, page.Params{
+		"paperWidth": paper[0] / millimetresInInch, "paperHeight": paper[1] / millimetresInInch, "preferCSSPageSize": p.Paper == "" && !p.Landscape,
+		"marginTop": margin, "marginRight": margin, "marginBottom": margin, "marginLeft": margin,
+		"landscape": p.Landscape, "scale": p.Scale, "pageRanges": p.Pages, "printBackground": p.Background,
+	}, to)
+	if err != nil {
 		c.Files.Withdraw(file)
+	}
+	if refusal, refused := errors.AsType[*page.ChromeError](err); refused && p.Pages != "" {
+		return result, fault.New(fault.InvalidParams, "Chrome cannot print those pages: %s", refusal.Message).WithHint("Give `pages` that the document has, as in 1-3,5.")
 	}
 	result.File, result.Bytes = file.Info().ID, to.size
 	return result, err

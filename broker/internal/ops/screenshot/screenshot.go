@@ -6,7 +6,6 @@ import (
 
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -18,7 +17,7 @@ const (
 // lastPicture is the checksum of what if_changed last sent of a tab.
 type lastPicture [sha256.Size]byte
 
-func screenshot(c *session.Call, p api.ScreenshotParams) (api.Picture, error) {
+func screenshot(c *page.Call, p api.ScreenshotParams) (api.Picture, error) {
 	format, err := api.FileFormat(p.File, p.Format, "jpeg", map[string]string{".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"})
 	if err != nil {
 		return api.Picture{}, err
@@ -42,7 +41,7 @@ func screenshot(c *session.Call, p api.ScreenshotParams) (api.Picture, error) {
 	}
 	result.Width, result.Height, result.MaskedFrames = taken.width, taken.height, taken.maskedFrames
 	if p.IfChanged {
-		last, sum := session.State[lastPicture](c.Tab), sha256.Sum256(taken.content)
+		last, sum := page.State[lastPicture](c.Tab), sha256.Sum256(taken.content)
 		if *last == sum {
 			return api.Picture{Width: taken.width, Height: taken.height, Unchanged: true}, nil
 		}
@@ -53,7 +52,7 @@ func screenshot(c *session.Call, p api.ScreenshotParams) (api.Picture, error) {
 }
 
 // drawRefs labels the controls of every frame. erase must be called even after an error.
-func drawRefs(c *session.Call, wholePage bool) (controls []string, erase func(), err error) {
+func drawRefs(c *page.Call, wholePage bool) (controls []string, erase func(), err error) {
 	type drawn struct {
 		frame  *page.Frame
 		labels []string

@@ -17,7 +17,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -41,18 +40,18 @@ type still struct {
 }
 
 // Terms implements session.Keepable.
-func (still) Terms() session.KeepingTerms {
-	return session.KeepingTerms{Noun: "saved picture", Maker: "visual save", Remover: "visual remove", MaxCount: maxSavedPictures, MaxBytes: maxPictureBytes}
+func (still) Terms() page.KeepingTerms {
+	return page.KeepingTerms{Noun: "saved picture", Maker: "visual save", Remover: "visual remove", MaxCount: maxSavedPictures, MaxBytes: maxPictureBytes}
 }
 
 // Size implements session.Keepable.
 func (s still) Size() int { return len(s.content) }
 
-func kept(c *session.Call) *session.Named[still] {
-	return session.State[session.Named[still]](c.Session)
+func kept(c *page.Call) *page.Named[still] {
+	return page.State[page.Named[still]](c.Session)
 }
 
-func takeStill(c *session.Call, framing api.Framing, mask []string) (s still, err error) {
+func takeStill(c *page.Call, framing api.Framing, mask []string) (s still, err error) {
 	main, err := page.Main(c)
 	if err != nil {
 		return s, err
@@ -71,7 +70,7 @@ func takeStill(c *session.Call, framing api.Framing, mask []string) (s still, er
 	taken, err := view.capture(c, encoding{format: "png", steady: true})
 	s.content, s.size = taken.content, image.Pt(taken.width, taken.height)
 	for _, frame := range c.Tab.Frames() {
-		if c.Permit(frame.Site()) == nil {
+		if frame.Permit() == nil {
 			s.sites = append(s.sites, frame.Site())
 		}
 	}
@@ -79,7 +78,7 @@ func takeStill(c *session.Call, framing api.Framing, mask []string) (s still, er
 }
 
 // masks returns boxes of the view's picture. A target may match nothing: what comes and goes is what masks are for.
-func (v view) masks(c *session.Call, masks []string) (masked []image.Rectangle, err error) {
+func (v view) masks(c *page.Call, masks []string) (masked []image.Rectangle, err error) {
 	add := func(box api.Rect) {
 		edge := func(at float64, round func(float64) float64) int { return int(round(min(max(at, 0), maxSide))) }
 		masked = append(masked, image.Rect(edge(box.X, math.Floor), edge(box.Y, math.Floor), edge(box.X+box.Width, math.Ceil), edge(box.Y+box.Height, math.Ceil)))
@@ -118,7 +117,7 @@ func (v view) masks(c *session.Call, masks []string) (masked []image.Rectangle, 
 	return masked, nil
 }
 
-func saveVisual(c *session.Call, p api.VisualSaveParams) (api.VisualBaseline, error) {
+func saveVisual(c *page.Call, p api.VisualSaveParams) (api.VisualBaseline, error) {
 	p.Recover = true
 	s, err := takeStill(c, p.Framing, p.Mask)
 	if err == nil {
@@ -128,7 +127,7 @@ func saveVisual(c *session.Call, p api.VisualSaveParams) (api.VisualBaseline, er
 }
 
 // reference returns what to compare with, unless that is a URL.
-func reference(c *session.Call, p api.VisualDiffParams) (s still, err error) {
+func reference(c *page.Call, p api.VisualDiffParams) (s still, err error) {
 	switch given := slices.DeleteFunc([]string{p.Name, p.Image, p.URL}, func(each string) bool { return each == "" }); {
 	case len(given) > 1:
 		err = fault.New(fault.InvalidParams, "give one of `name`, `image` and `url`")
@@ -143,7 +142,7 @@ func reference(c *session.Call, p api.VisualDiffParams) (s still, err error) {
 	return s, err
 }
 
-func diffVisual(c *session.Call, p api.VisualDiffParams) (result api.PictureChanges, err error) {
+func diffVisual(c *page.Call, p api.VisualDiffParams) (result api.PictureChanges, err error) {
 	former, err := reference(c, p)
 	if err != nil {
 		return result, err
@@ -194,7 +193,7 @@ func diffVisual(c *session.Call, p api.VisualDiffParams) (result api.PictureChan
 }
 
 // stillOfURL takes the same picture of another page, in a spare tab that is made to look like the call's.
-func stillOfURL(c *session.Call, p api.VisualDiffParams) (s still, textDiff string, err error) {
+func stillOfURL(c *page.Call, p api.VisualDiffParams) (s still, textDiff string, err error) {
 	own, _, err := measure(c)
 	if err != nil {
 		return s, "", err
@@ -204,7 +203,7 @@ func stillOfURL(c *session.Call, p api.VisualDiffParams) (s still, textDiff stri
 		return s, "", err
 	}
 	defer done()
-	err = loadAlike(aside, p.URL, page.Emulation(c.Tab.Tab), own.shown)
+	err = loadAlike(aside, p.URL, c.Tab.Emulated(), own.shown)
 	if err == nil {
 		s, err = takeStill(aside, p.Framing, p.Mask)
 	}
@@ -224,10 +223,10 @@ func stillOfURL(c *session.Call, p api.VisualDiffParams) (s still, textDiff stri
 }
 
 // loadAlike loads a page with another tab's emulation, viewport and scroll position.
-func loadAlike(c *session.Call, address string, settings api.Emulation, viewport api.Rect) error {
+func loadAlike(c *page.Call, address string, settings api.Emulation, viewport api.Rect) error {
 	// Headers may be credentials for the other tab's site.
 	settings.Headers, settings.Offline = nil, nil
-	_, err := session.Run(c, api.Emulate, settings)
+	_, err := page.Run(c, api.Emulate, settings)
 	if err == nil {
 		err = page.Visit(c, address)
 	}
@@ -241,14 +240,14 @@ func loadAlike(c *session.Call, address string, settings api.Emulation, viewport
 	// The other tab may be in another window, or its site zoomed.
 	if settings.Device == "" && settings.Viewport == "" && (loaded.shown.Width != viewport.Width || loaded.shown.Height != viewport.Height) {
 		zoom := cmp.Or(settings.Zoom, 1) * loaded.zoom
-		if _, err := session.Run(c, api.Emulate, api.Emulation{Viewport: fmt.Sprintf("%.0fx%.0f", viewport.Width*zoom, viewport.Height*zoom)}); err != nil {
+		if _, err := page.Run(c, api.Emulate, api.Emulation{Viewport: fmt.Sprintf("%.0fx%.0f", viewport.Width*zoom, viewport.Height*zoom)}); err != nil {
 			return err
 		}
 	}
 	return loaded.main.Call(contentLibrary, "scroll", nil, viewport.X, viewport.Y)
 }
 
-func visibleText(c *session.Call, target api.OptionalTarget) (string, error) {
+func visibleText(c *page.Call, target api.OptionalTarget) (string, error) {
 	var content struct{ Parts []struct{ Text string } }
 	root, err := page.Root(c, target)
 	if err == nil {

@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // query is extension/page/find.js's Query.
@@ -28,12 +26,12 @@ type query struct {
 // frameMatches is what one frame has.
 type frameMatches struct {
 	api.Found
-	frame *bridge.Frame
+	frame page.Slot
 }
 
 func (m frameMatches) hasVisible() bool { return m.Total > 0 && m.Matches[0].Visible }
 
-func find(c *session.Call, p api.FindParams) (found api.Found, err error) {
+func find(c *page.Call, p api.FindParams) (found api.Found, err error) {
 	q, err := queryOf(p)
 	if err != nil {
 		return found, err
@@ -124,7 +122,7 @@ func actionStep(p api.FindParams, ref string) api.Step {
 	return api.Step{Op: op, Params: raw}
 }
 
-func search(c *session.Call, p api.FindParams, q query) (api.Found, error) {
+func search(c *page.Call, p api.FindParams, q query) (api.Found, error) {
 	scope, err := outline.ScopeOf(c, api.OptionalTarget{Target: p.Target})
 	if err != nil {
 		return api.Found{}, err
@@ -149,9 +147,9 @@ func search(c *session.Call, p api.FindParams, q query) (api.Found, error) {
 }
 
 // matchesByFrame leaves out the frames that have only hidden matches, if another has a visible one.
-func matchesByFrame(c *session.Call, first *page.Frame, q query, everywhere bool) ([]frameMatches, error) {
+func matchesByFrame(c *page.Call, first *page.Frame, q query, everywhere bool) ([]frameMatches, error) {
 	frames, err := outline.Gather(c, first, everywhere, func(frame *page.Frame) (frameMatches, error) {
-		matches := frameMatches{frame: frame.Frame}
+		matches := frameMatches{frame: frame.Slot}
 		err := frame.Call("find.js", "find", &matches.Found, q)
 		return matches, err
 	})
@@ -161,7 +159,7 @@ func matchesByFrame(c *session.Call, first *page.Frame, q query, everywhere bool
 	return frames, err
 }
 
-func nthMatch(c *session.Call, frames []frameMatches, q query, nth, total int) ([]api.Match, error) {
+func nthMatch(c *page.Call, frames []frameMatches, q query, nth, total int) ([]api.Match, error) {
 	q.Skip = nth
 	if nth < 0 {
 		q.Skip += total

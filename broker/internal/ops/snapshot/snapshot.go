@@ -4,15 +4,15 @@ package snapshot
 import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/outline"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Snapshot, outline.Snapshot),
-		session.Handle(api.Find, find),
-		session.Handle(api.State, state),
-		session.Handle(api.Investigate, investigate),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Snapshot, outline.Snapshot),
+		page.Handle(api.Find, find),
+		page.Handle(api.State, state),
+		page.Handle(api.Investigate, investigate),
 	}
 }

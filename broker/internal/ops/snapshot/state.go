@@ -8,11 +8,9 @@ import (
 
 	"tabwire/auth"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/activity"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -21,7 +19,7 @@ const (
 	maxProblemRunes = 400
 )
 
-func state(c *session.Call, _ api.None) (api.PageState, error) {
+func state(c *page.Call, _ api.None) (api.PageState, error) {
 	main, err := page.Main(c)
 	if err != nil {
 		return api.PageState{}, err
@@ -36,13 +34,13 @@ func state(c *session.Call, _ api.None) (api.PageState, error) {
 	shown := reply.PageState
 	shown.Tab, shown.Frames = c.Tab.ID, len(c.Tab.Frames())-1
 	if reply.OverlayFrame != 0 {
-		_, err = outline.VisitChildren(c, main, []int{reply.OverlayFrame}, func(_ *session.Call, _ int, overlay *page.Frame) error {
+		_, err = outline.VisitChildren(c, main, []int{reply.OverlayFrame}, func(_ *page.Call, _ int, overlay *page.Frame) error {
 			return overlay.Call("read/state.js", "overlayText", &shown.ErrorOverlay)
 		})
 	}
 	// Chrome's error page has an address of its own.
-	shown.URL = main.Frame.URL()
-	shown.Hints = hintsFor(shown, main.Frame.Failed())
+	shown.URL = main.Slot.URL()
+	shown.Hints = hintsFor(shown, main.Slot.Failed())
 	return shown, err
 }
 
@@ -64,7 +62,7 @@ func hintsFor(s api.PageState, failed bool) []string {
 	return hints
 }
 
-func investigate(c *session.Call, p api.InvestigateParams) (result api.Investigation, err error) {
+func investigate(c *page.Call, p api.InvestigateParams) (result api.Investigation, err error) {
 	asked := time.Now()
 	if result.State, err = state(c, api.None{}); err != nil {
 		return result, err
@@ -81,11 +79,11 @@ func investigate(c *session.Call, p api.InvestigateParams) (result api.Investiga
 	return result, nil
 }
 
-func consoleErrors(c *session.Call, start time.Time) *api.Problems {
+func consoleErrors(c *page.Call, start time.Time) *api.Problems {
 	problems := &api.Problems{Listed: []api.Problem{}}
 	for _, entry := range c.Tab.Activity.Console.Since(0).Entries {
 		// Chrome logs each failed request too, and those are listed apart.
-		if entry.Level != activity.LevelError || entry.Source == "network" || entry.Time.Before(start) || !c.MayShow(entry) {
+		if entry.Level != page.LevelError || entry.Source == "network" || entry.Time.Before(start) {
 			continue
 		}
 		text := fmt.Sprintf("%q", api.Clip(api.OneLine(entry.Text), maxProblemRunes))
@@ -97,10 +95,10 @@ func consoleErrors(c *session.Call, start time.Time) *api.Problems {
 	return problems
 }
 
-func failedRequests(c *session.Call, start time.Time) *api.Problems {
+func failedRequests(c *page.Call, start time.Time) *api.Problems {
 	problems := &api.Problems{Listed: []api.Problem{}}
 	for _, request := range c.Tab.Activity.Requests.Since(0).Entries {
-		if !request.Failed() || request.Started.Before(start) || c.Permit(request.Site) != nil {
+		if !request.Failed() || request.Started.Before(start) {
 			continue
 		}
 		outcome := request.Failure

@@ -13,9 +13,8 @@ import (
 	"time"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // cookie is as chrome.cookies has it.
@@ -56,7 +55,7 @@ func (s site) getsCookiesOf(domain string) bool {
 }
 
 func (s site) cookies() (all []cookie, err error) {
-	err = s.Tab.Request(s, "cookies.list", bridge.Params{"origin": s.origin}, &all)
+	err = s.Tab.Request(s, "cookies.list", page.Params{"origin": s.origin}, &all)
 	slices.SortFunc(all, func(a, b cookie) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Domain, b.Domain), strings.Compare(a.Path, b.Path))
 	})
@@ -64,14 +63,14 @@ func (s site) cookies() (all []cookie, err error) {
 }
 
 func (s site) writeCookies(remove, set []cookie) error {
-	browser, owner := s.Browser, s.Caller.ID
-	journal, known := session.State[cookieJournals](s.Session).ids.LoadOrStore(browser, rand.Text())
+	browser := s.Browser
+	journal, known := page.State[cookieJournals](s.Session).ids.LoadOrStore(browser, rand.Text())
 	if !known {
 		s.Session.Defer(func(ctx context.Context) {
-			_ = browser.Request(ctx, owner, "cookies.undo", bridge.Params{"journal": journal}, nil) // Nobody is left to tell.
+			_ = browser.Request(ctx, "cookies.undo", page.Params{"journal": journal}, nil) // Nobody is left to tell.
 		})
 	}
-	err := s.Tab.Request(s, "cookies.write", bridge.Params{"origin": s.origin, "journal": journal, "remove": remove, "set": set}, nil)
+	err := s.Tab.Request(s, "cookies.write", page.Params{"origin": s.origin, "journal": journal, "remove": remove, "set": set}, nil)
 	if fault.Is(err, fault.InvalidParams) {
 		return fault.From(err).WithHint("A value may hold no ; or line break, and name and value 4,096 bytes at most. SameSite=None and a __Secure- or __Host- name need `secure`.")
 	}
@@ -179,7 +178,7 @@ func (s site) cookieJar() (string, error) {
 func (s site) cookieHeader() (string, error) {
 	type pair struct{ Name, Value, Path string }
 	var sent struct{ Cookies []pair }
-	err := s.main.Target.Send(s, "Network.getCookies", bridge.Params{"urls": []string{s.main.Frame.URL()}}, &sent)
+	err := s.main.Target.Send(s, "Network.getCookies", page.Params{"urls": []string{s.main.Slot.URL()}}, &sent)
 	// Chrome lists them in no order. Of two with one name, a server expects that of the longer path first.
 	slices.SortFunc(sent.Cookies, func(a, b pair) int { return cmp.Or(len(b.Path)-len(a.Path), strings.Compare(a.Name, b.Name)) })
 	var pairs []string

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // Jar is the cookies of the origin that a call's tab shows, for a CDP client. What it changes is put back
 // when the session ends, as for `cookies set`.
 type Jar struct {
-	Call   *session.Call
+	Call   *page.Call
 	Origin string
 }
 

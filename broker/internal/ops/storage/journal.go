@@ -8,10 +8,8 @@ import (
 	"sync"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // maxJournalBytes is room to replace the whole storage of several origins.
@@ -19,9 +17,9 @@ const maxJournalBytes = 64 << 20
 
 // store is one storage area: an origin's in a browser, or for session storage in one tab.
 type store struct {
-	browser *bridge.Browser
+	browser *page.Browser
 	origin  string
-	tab     *session.Tab
+	tab     *page.Tab
 }
 
 // change is an entry as it was before the session, and as the session left it.
@@ -63,7 +61,7 @@ func (j *journal) bytes() (sum int) {
 
 // writeEntries makes every change or none, and returns the changes that would take them back.
 func (s site) writeEntries(entries []entry) ([]entry, error) {
-	j := session.State[journal](s.Session)
+	j := page.State[journal](s.Session)
 	j.writing.Lock()
 	defer j.writing.Unlock()
 	if j.bytes() > maxJournalBytes {
@@ -129,13 +127,13 @@ func (j *journal) of(s site, area string) map[string]change {
 }
 
 // putBack runs as the session ends, when nobody is left to tell of a failure.
-func (where store) putBack(c *session.Call, changes []change) {
-	tryIn := func(tab *session.Tab) bool {
+func (where store) putBack(c *page.Call, changes []change) {
+	tryIn := func(tab *page.Tab) bool {
 		if tab.Browser != where.browser || api.OriginOf(tab.URL()) != where.origin || tab.Attach(c) != nil {
 			return false
 		}
 		main, err := page.Main(c.On(tab))
-		return err == nil && api.OriginOf(main.Frame.URL()) == where.origin && main.Call(library, "putBack", nil, changes) == nil
+		return err == nil && api.OriginOf(main.Slot.URL()) == where.origin && main.Call(library, "putBack", nil, changes) == nil
 	}
 	if where.tab != nil {
 		tryIn(where.tab)
@@ -145,7 +143,7 @@ func (where store) putBack(c *session.Call, changes []change) {
 		return
 	}
 	// Only a document of the origin can reach its storage.
-	opened, err := where.browser.OpenAside(c, c.Caller.ID, c.Caller.Name)
+	opened, err := c.Session.OpenAtEnd(c, where.browser)
 	if err != nil {
 		return
 	}
@@ -155,27 +153,27 @@ func (where store) putBack(c *session.Call, changes []change) {
 		_ = opened.Close(ctx)
 	}()
 	if loadEmptyPage(c, opened, where.origin) == nil {
-		tryIn(c.Session.Take(opened))
+		tryIn(opened)
 	}
 }
 
 // loadEmptyPage shows an origin in a tab without asking its server.
-func loadEmptyPage(ctx context.Context, tab *bridge.Tab, origin string) error {
+func loadEmptyPage(ctx context.Context, tab *page.Tab, origin string) error {
 	if err := tab.Attach(ctx); err != nil {
 		return err
 	}
 	// The interceptor ends with the tab.
-	_, err := tab.Intercept(ctx, bridge.Interceptor{
-		Patterns: []bridge.Pattern{{}}, Fresh: true,
-		Paused: func(ctx context.Context, request *bridge.PausedRequest) bool {
-			return request.Fulfill(ctx, http.StatusOK, bridge.Headers{{Name: "Content-Type", Value: "text/html"}}, []byte("<html>")) == nil
+	_, err := tab.Intercept(ctx, page.Interceptor{
+		Patterns: []page.Pattern{{}}, Fresh: true,
+		Paused: func(ctx context.Context, request *page.PausedRequest) bool {
+			return request.Fulfill(ctx, http.StatusOK, page.Headers{{Name: "Content-Type", Value: "text/html"}}, []byte("<html>")) == nil
 		},
 	})
 	if err == nil {
-		err = tab.Send(ctx, "Page.navigate", bridge.Params{"url": origin}, nil)
+		err = tab.Send(ctx, "Page.navigate", page.Params{"url": origin}, nil)
 	}
 	if err != nil {
 		return err
 	}
-	return tab.Await(ctx, func() bool { return api.OriginOf(tab.URL()) == origin && tab.Progress().Load >= bridge.LoadInteractive })
+	return tab.Await(ctx, func() bool { return api.OriginOf(tab.URL()) == origin && tab.Progress().Load >= page.LoadInteractive })
 }

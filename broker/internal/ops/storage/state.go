@@ -7,7 +7,7 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -51,8 +51,8 @@ type savedEntry struct {
 }
 
 // Terms implements session.Keepable.
-func (state) Terms() session.KeepingTerms {
-	return session.KeepingTerms{Noun: "state", Maker: "storage save", MaxCount: maxNamedStates, MaxBytes: maxNamedStates * maxStateBytes}
+func (state) Terms() page.KeepingTerms {
+	return page.KeepingTerms{Noun: "state", Maker: "storage save", MaxCount: maxNamedStates, MaxBytes: maxNamedStates * maxStateBytes}
 }
 
 // Size implements session.Keepable.
@@ -68,8 +68,8 @@ func (saved state) Size() (size int) {
 	return size
 }
 
-func (s site) namedStates() *session.Named[state] {
-	return session.State[session.Named[state]](s.Session)
+func (s site) namedStates() *page.Named[state] {
+	return page.State[page.Named[state]](s.Session)
 }
 
 func errNameOrFile() error {

@@ -4,25 +4,23 @@ import (
 	"context"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // change runs one of the extension's commands on the call's tab, and describes the tab afterwards.
-func change(c *session.Call, method string, params bridge.Params) (api.Tab, error) {
+func change(c *page.Call, method string, params page.Params) (api.Tab, error) {
 	if err := c.Tab.Request(c, method, params, nil); err != nil {
 		return api.Tab{}, err
 	}
 	return current(c)
 }
 
-func current(c *session.Call) (api.Tab, error) {
-	states, err := c.Browser.TabStates(c, c.Caller.ID)
-	for _, state := range states {
-		if state.Tab == c.Tab.Tab {
-			return describe(c, state), nil
+func current(c *page.Call) (api.Tab, error) {
+	listed, err := c.Browser.Tabs(c)
+	for _, tab := range listed {
+		if tab.ID == c.Tab.ID {
+			return tab.Tab, nil
 		}
 	}
 	if err == nil {
@@ -31,36 +29,34 @@ func current(c *session.Call) (api.Tab, error) {
 	return api.Tab{}, err
 }
 
-func activate(c *session.Call, _ api.None) (api.Tab, error) { return change(c, "tabs.activate", nil) }
+func activate(c *page.Call, _ api.None) (api.Tab, error) { return change(c, "tabs.activate", nil) }
 
-func discard(c *session.Call, _ api.None) (api.Tab, error) { return change(c, "tabs.discard", nil) }
+func discard(c *page.Call, _ api.None) (api.Tab, error) { return change(c, "tabs.discard", nil) }
 
-func move(c *session.Call, p api.TabsMoveParams) (api.Tab, error) {
+func move(c *page.Call, p api.TabsMoveParams) (api.Tab, error) {
 	if c.Tab.Shared {
 		if err := c.RequireConsent(api.ConsentWindows); err != nil {
 			return api.Tab{}, err
 		}
 	}
-	return change(c, "tabs.move", bridge.Params{"index": p.Index, "window": p.Window})
+	return change(c, "tabs.move", page.Params{"index": p.Index, "window": p.Window})
 }
 
 type muting struct{ forget func() }
 
-func mute(c *session.Call, p api.SwitchParams) (api.Tab, error) {
-	tab, state := c.Tab, session.State[muting](c.Tab)
+func mute(c *page.Call, p api.SwitchParams) (api.Tab, error) {
+	tab, state := c.Tab, page.State[muting](c.Tab)
 	if state.forget != nil {
 		state.forget()
 	}
 	if !p.Off {
-		state.forget = tab.Defer(func(ctx context.Context) { _ = tab.Request(ctx, "tabs.mute", bridge.Params{"muted": false}, nil) })
+		state.forget = tab.Defer(func(ctx context.Context) { _ = tab.Request(ctx, "tabs.mute", page.Params{"muted": false}, nil) })
 	}
-	return change(c, "tabs.mute", bridge.Params{"muted": !p.Off})
+	return change(c, "tabs.mute", page.Params{"muted": !p.Off})
 }
 
-func duplicate(c *session.Call, _ api.None) (api.Tab, error) {
-	copied, err := c.Session.Adopt(c, c.Browser, func(ctx context.Context) (*bridge.Tab, error) {
-		return c.Tab.RequestTab(ctx, "tabs.duplicate", nil)
-	})
+func duplicate(c *page.Call, _ api.None) (api.Tab, error) {
+	copied, err := c.Tab.Duplicate(c)
 	if err != nil {
 		return api.Tab{}, err
 	}

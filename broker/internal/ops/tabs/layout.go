@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 const (
@@ -27,7 +26,7 @@ type savedWindow struct {
 	URLs []string `json:"urls"`
 }
 
-func saveLayout(c *session.Call, p api.WindowsSaveParams) (api.Done, error) {
+func saveLayout(c *page.Call, p api.WindowsSaveParams) (api.Done, error) {
 	windows, err := readWindows(c)
 	if err != nil {
 		return api.Done{}, err
@@ -45,7 +44,7 @@ func saveLayout(c *session.Call, p api.WindowsSaveParams) (api.Done, error) {
 	return api.Done{Message: "saved " + api.Count(len(windows), "window") + " to " + path}, err
 }
 
-func readLayout(c *session.Call, path string) (saved layout, err error) {
+func readLayout(c *page.Call, path string) (saved layout, err error) {
 	content, err := c.Files.Read(path, maxLayoutBytes)
 	if err != nil {
 		return saved, err
@@ -66,7 +65,7 @@ func readLayout(c *session.Call, path string) (saved layout, err error) {
 	return saved, nil
 }
 
-func restoreLayout(c *session.Call, p api.WindowsRestoreParams) (api.WindowsResult, error) {
+func restoreLayout(c *page.Call, p api.WindowsRestoreParams) (api.WindowsResult, error) {
 	saved, err := readLayout(c, p.File)
 	if err != nil {
 		return api.WindowsResult{}, err
@@ -109,13 +108,13 @@ func bestMatch(windows []window, urls []string) int {
 	return best
 }
 
-func reopen(c *session.Call, wanted savedWindow) error {
-	bounds, windowID := new(bridge.Bounds(wanted.Bounds)), 0
+func reopen(c *page.Call, wanted savedWindow) error {
+	bounds, windowID := new(page.Bounds(wanted.Bounds)), 0
 	for _, url := range wanted.URLs {
 		if _, err := openIn(c, bounds, api.TabsOpenParams{URL: url, Arrival: api.Arrival{Until: api.UntilCommit, Brief: true}}); err != nil {
 			return err
 		}
-		opened, err := change(c.On(c.Session.Working()), "tabs.move", bridge.Params{"index": -1, "window": windowID})
+		opened, err := change(c.On(c.Session.Working()), "tabs.move", page.Params{"index": -1, "window": windowID})
 		if err != nil {
 			return err
 		}

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 )
 
 // window is a Window with the URLs of the owner's tabs in it.
@@ -16,24 +15,24 @@ type window struct {
 	urls []string
 }
 
-func readWindows(c *session.Call) ([]window, error) {
+func readWindows(c *page.Call) ([]window, error) {
 	var windows []window
-	if err := c.Browser.Request(c, c.Caller.ID, "windows.list", nil, &windows); err != nil {
+	if err := c.Browser.Request(c, "windows.list", nil, &windows); err != nil {
 		return nil, err
 	}
-	states, err := c.Browser.TabStates(c, c.Caller.ID)
-	for _, state := range states {
-		if at := slices.IndexFunc(windows, func(w window) bool { return w.ID == state.Window }); at >= 0 {
-			windows[at].Tabs = append(windows[at].Tabs, state.Tab.ID)
-			if c.Permit(state.URL) == nil {
-				windows[at].urls = append(windows[at].urls, state.URL)
+	listed, err := c.Browser.Tabs(c)
+	for _, tab := range listed {
+		if at := slices.IndexFunc(windows, func(w window) bool { return w.ID == tab.Window }); at >= 0 {
+			windows[at].Tabs = append(windows[at].Tabs, tab.ID)
+			if !tab.Forbidden {
+				windows[at].urls = append(windows[at].urls, tab.URL)
 			}
 		}
 	}
 	return windows, err
 }
 
-func listWindows(c *session.Call, _ api.None) (api.WindowsResult, error) {
+func listWindows(c *page.Call, _ api.None) (api.WindowsResult, error) {
 	result := api.WindowsResult{Windows: []api.Window{}}
 	windows, err := readWindows(c)
 	for _, w := range windows {
@@ -42,8 +41,8 @@ func listWindows(c *session.Call, _ api.None) (api.WindowsResult, error) {
 	return result, err
 }
 
-func openWindow(c *session.Call, p api.WindowsOpenParams) (api.PageResult, error) {
-	return openIn(c, new(bridge.Bounds(p.Bounds)), p.TabsOpenParams)
+func openWindow(c *page.Call, p api.WindowsOpenParams) (api.PageResult, error) {
+	return openIn(c, new(page.Bounds(p.Bounds)), p.TabsOpenParams)
 }
 
 // placement is a window and where it is to go.
@@ -54,21 +53,21 @@ type placement struct {
 }
 
 // place asks for consent before it moves any window, so that a refusal leaves them all as they were.
-func place(c *session.Call, placements ...placement) (api.WindowsResult, error) {
+func place(c *page.Call, placements ...placement) (api.WindowsResult, error) {
 	if slices.ContainsFunc(placements, func(p placement) bool { return !p.own }) {
 		if err := c.RequireConsent(api.ConsentWindows); err != nil {
 			return api.WindowsResult{}, err
 		}
 	}
 	for _, each := range placements {
-		if err := c.Browser.Request(c, c.Caller.ID, "windows.place", each, nil); err != nil {
+		if err := c.Browser.Request(c, "windows.place", each, nil); err != nil {
 			return api.WindowsResult{}, err
 		}
 	}
 	return listWindows(c, api.None{})
 }
 
-func placeWindow(c *session.Call, p api.WindowsPlaceParams) (api.WindowsResult, error) {
+func placeWindow(c *page.Call, p api.WindowsPlaceParams) (api.WindowsResult, error) {
 	if p == (api.WindowsPlaceParams{}) {
 		return api.WindowsResult{}, fault.New(fault.InvalidParams, "give bounds or a state")
 	}
@@ -83,7 +82,7 @@ func placeWindow(c *session.Call, p api.WindowsPlaceParams) (api.WindowsResult, 
 	return place(c, placement{p, windows[at].ID, windows[at].Own})
 }
 
-func tile(c *session.Call, p api.WindowsTileParams) (api.WindowsResult, error) {
+func tile(c *page.Call, p api.WindowsTileParams) (api.WindowsResult, error) {
 	windows, err := readWindows(c)
 	if err != nil {
 		return api.WindowsResult{}, err
@@ -92,7 +91,7 @@ func tile(c *session.Call, p api.WindowsTileParams) (api.WindowsResult, error) {
 		return api.WindowsResult{}, fault.New(fault.NotFound, "you have no window of your own").WithHint("Open some with `windows open`, or give `all`.")
 	}
 	var area api.Window
-	if err := c.Browser.Request(c, c.Caller.ID, "windows.area", nil, &area); err != nil {
+	if err := c.Browser.Request(c, "windows.area", nil, &area); err != nil {
 		return api.WindowsResult{}, err
 	}
 	columns := map[string]int{"columns": len(windows), "rows": 1, "grid": int(math.Ceil(math.Sqrt(float64(len(windows)))))}[p.Layout]

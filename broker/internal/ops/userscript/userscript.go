@@ -14,10 +14,8 @@ import (
 	"sync"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -29,30 +27,30 @@ const (
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.UserscriptAdd, add),
-		session.Handle(api.UserscriptKeep, keep),
-		session.Handle(api.Userscripts, list),
-		session.Handle(api.UserscriptRemove, remove),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.UserscriptAdd, add),
+		page.Handle(api.UserscriptKeep, keep),
+		page.Handle(api.Userscripts, list),
+		page.Handle(api.UserscriptRemove, remove),
 	}
 }
 
 // shelf is a session's own scripts, oldest first.
 type shelf struct {
 	mu      sync.Mutex
-	scripts []bridge.Userscript
+	scripts []page.Userscript
 }
 
-func ownScripts(s *session.Session) []bridge.Userscript {
-	own := session.State[shelf](s)
+func ownScripts(s *page.Session) []page.Userscript {
+	own := page.State[shelf](s)
 	own.mu.Lock()
 	defer own.mu.Unlock()
 	return slices.Clone(own.scripts)
 }
 
 // replace takes out the script of that name, and puts in those given.
-func (s *shelf) replace(name string, with ...bridge.Userscript) error {
+func (s *shelf) replace(name string, with ...page.Userscript) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.scripts = slices.DeleteFunc(s.scripts, named(name)); len(s.scripts)+len(with) > maxScripts {
@@ -62,16 +60,16 @@ func (s *shelf) replace(name string, with ...bridge.Userscript) error {
 	return nil
 }
 
-func named(name string) func(bridge.Userscript) bool {
-	return func(script bridge.Userscript) bool { return script.Name == name }
+func named(name string) func(page.Userscript) bool {
+	return func(script page.Userscript) bool { return script.Name == name }
 }
 
-func identified(id string) func(bridge.Userscript) bool {
-	return func(script bridge.Userscript) bool { return script.ID == id }
+func identified(id string) func(page.Userscript) bool {
+	return func(script page.Userscript) bool { return script.ID == id }
 }
 
 // offered lists the owner's scripts that are kept, or that the person is being asked about.
-func offered(c *session.Call) (scripts []bridge.Userscript) {
+func offered(c *page.Call) (scripts []page.Userscript) {
 	for _, script := range c.Browser.Access().Userscripts {
 		if script.Owner == c.Caller.ID {
 			scripts = append(scripts, script)
@@ -80,7 +78,7 @@ func offered(c *session.Call) (scripts []bridge.Userscript) {
 	return scripts
 }
 
-func shown(script bridge.Userscript, lasts string) api.Userscript {
+func shown(script page.Userscript, lasts string) api.Userscript {
 	return api.Userscript{Name: script.Name, URL: script.URL, At: script.At, JS: script.JS, Lasts: lasts}
 }
 
@@ -88,7 +86,7 @@ func errUnknown(name string) error {
 	return fault.New(fault.UnknownHandle, "there is no userscript %q", api.ShortURL(name)).WithHint("List them with `userscript`.")
 }
 
-func newScript(c *session.Call, p api.UserscriptParams) (script bridge.Userscript, err error) {
+func newScript(c *page.Call, p api.UserscriptParams) (script page.Userscript, err error) {
 	if p.Name == "" || len(p.Name) > maxNameBytes || strings.Trim(p.Name, nameCharacters) != "" {
 		return script, fault.New(fault.InvalidParams, "a name is up to %d letters, digits, dots, dashes and underscores", maxNameBytes)
 	}
@@ -113,12 +111,12 @@ func newScript(c *session.Call, p api.UserscriptParams) (script bridge.Userscrip
 	if err != nil || api.OriginOf(address) == "" || len(address) > maxURLBytes || strings.ContainsAny(strings.TrimSuffix(address, "*"), "*?#") {
 		return script, fault.New(fault.InvalidParams, "`url` is an http or https origin, and optionally the start of a path").WithHint("For example: https://example.com/admin")
 	}
-	script = bridge.Userscript{Owner: c.Caller.ID, Name: p.Name, At: p.At, JS: p.JS, URL: api.OriginOf(address) + cmp.Or(strings.TrimSuffix(parsed.EscapedPath(), "*"), "/")}
+	script = page.Userscript{Owner: c.Caller.ID, Name: p.Name, At: p.At, JS: p.JS, URL: api.OriginOf(address) + cmp.Or(strings.TrimSuffix(parsed.EscapedPath(), "*"), "/")}
 	script.ID = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{script.Owner, script.Name, script.URL, script.At, script.JS})))
 	return script, nil
 }
 
-func add(c *session.Call, p api.UserscriptParams) (api.Userscript, error) {
+func add(c *page.Call, p api.UserscriptParams) (api.Userscript, error) {
 	script, err := newScript(c, p)
 	if err != nil {
 		return api.Userscript{}, err
@@ -128,7 +126,7 @@ func add(c *session.Call, p api.UserscriptParams) (api.Userscript, error) {
 		err = main.Call("userscript/syntax.js", "check", nil, script.JS)
 	}
 	if err == nil {
-		err = session.State[shelf](c.Session).replace(script.Name, script)
+		err = page.State[shelf](c.Session).replace(script.Name, script)
 	}
 	if err != nil {
 		return api.Userscript{}, err
@@ -137,7 +135,7 @@ func add(c *session.Call, p api.UserscriptParams) (api.Userscript, error) {
 	return shown(script, api.LastsSession), install(c)
 }
 
-func list(c *session.Call, _ api.None) (api.UserscriptList, error) {
+func list(c *page.Call, _ api.None) (api.UserscriptList, error) {
 	result, lasting := api.UserscriptList{Userscripts: []api.Userscript{}}, offered(c)
 	for _, script := range ownScripts(c.Session) {
 		if !slices.ContainsFunc(lasting, identified(script.ID)) {
@@ -150,18 +148,18 @@ func list(c *session.Call, _ api.None) (api.UserscriptList, error) {
 	return result, nil
 }
 
-func remove(c *session.Call, p api.UserscriptName) (api.Done, error) {
+func remove(c *page.Call, p api.UserscriptName) (api.Done, error) {
 	if !slices.ContainsFunc(slices.Concat(ownScripts(c.Session), offered(c)), named(p.Name)) {
 		return api.Done{}, errUnknown(p.Name)
 	}
 	defer retireEverywhere(c)
 	return api.Done{Message: "removed " + p.Name}, cmp.Or(
-		session.State[shelf](c.Session).replace(p.Name),
-		c.Browser.Request(c, c.Caller.ID, "userscripts.remove", bridge.Params{"name": p.Name}, nil),
+		page.State[shelf](c.Session).replace(p.Name),
+		c.Browser.Request(c, "userscripts.remove", page.Params{"name": p.Name}, nil),
 	)
 }
 
-func keep(c *session.Call, p api.UserscriptName) (api.Userscript, error) {
+func keep(c *page.Call, p api.UserscriptName) (api.Userscript, error) {
 	const dropIt = "Do not ask again unless the person tells you to. The script still runs in this session."
 	known := slices.Concat(ownScripts(c.Session), offered(c))
 	at := slices.IndexFunc(known, named(p.Name))
@@ -172,13 +170,13 @@ func keep(c *session.Call, p api.UserscriptName) (api.Userscript, error) {
 		return api.Userscript{}, fault.New(fault.Unsupported, "a launched browser has no person to ask, and keeps nothing").WithHint("Add the script in each session.")
 	}
 	script := known[at]
-	if err := c.Browser.Request(c, c.Caller.ID, "userscripts.offer", script, nil); fault.Is(err, fault.AccessDenied) {
+	if err := c.Browser.Request(c, "userscripts.offer", script, nil); fault.Is(err, fault.AccessDenied) {
 		return api.Userscript{}, fault.From(err).WithHint(dropIt)
 	} else if err != nil {
 		return api.Userscript{}, err
 	}
 	var isKept bool
-	err := c.Session.Hub().Await(c, func() bool {
+	err := c.Browser.Await(c, func() bool {
 		now := offered(c)
 		at := slices.IndexFunc(now, identified(script.ID))
 		isKept = at >= 0 && now[at].Kept

@@ -7,10 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -23,73 +21,46 @@ const (
 
 // camera keeps the newest frame that may be shown.
 type camera struct {
-	call *session.Call
+	call *page.Call
 
-	mu        sync.Mutex
-	newest    []byte
-	seen      int
-	withheld  int
-	screening page.Screening
+	mu       sync.Mutex
+	newest   []byte
+	seen     int
+	withheld int
 }
 
-func (cam *camera) take(event bridge.Event) {
+func (cam *camera) take(picture []byte) {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
-	cam.screening.Note(cam.call, event)
-	var shot struct {
-		Data      []byte
-		SessionID int
-	}
-	if event.Method != "Page.screencastFrame" || !event.Decode(&shot) {
-		return
-	}
-	event.Target.Post("Page.screencastFrameAck", bridge.Params{"sessionId": shot.SessionID})
 	switch {
-	case isBlind(shot.Data):
-		return
-	case cam.screening.Withholds():
+	case picture == nil:
 		cam.withheld++
+	case isBlind(picture):
+		return
 	default:
-		cam.newest = shot.Data
+		cam.newest = picture
 	}
 	cam.seen++
 	cam.call.Tab.Wake()
 }
 
 // shoot starts filming, and returns once the first frame has come.
-func shoot(c *session.Call, p api.VideoStartParams) (*film, error) {
+func shoot(c *page.Call, p api.VideoStartParams) (*film, error) {
 	tab := c.Tab
-	root, err := tab.Root()
-	if err != nil {
-		return nil, err
-	}
-	release, err := tab.TakeScreencast()
-	if err != nil {
-		return nil, err
-	}
-	roll := func(target *bridge.Target) *bridge.Pending {
-		target.Post("Page.stopScreencast", nil)
-		return target.Start("Page.startScreencast", bridge.Params{"format": "jpeg", "quality": jpegQuality, "maxWidth": p.Width, "maxHeight": 2 * p.Width})
-	}
 	life, end := context.WithTimeout(c.Session.Life(), maxLength)
 	cam := &camera{call: c.With(life)}
-	cam.screening.Begin(cam.call)
-	stopListening, unpin := tab.Listen(cam.take), tab.Pin()
-	stopPreparing := tab.OnTarget(func(target *bridge.Target) {
-		if target.Type == bridge.TargetPage {
-			roll(target)
-		}
-	})
+	started, stop, err := tab.Film(page.Params{"format": "jpeg", "quality": jpegQuality, "maxWidth": p.Width, "maxHeight": 2 * p.Width}, cam.take)
+	if err != nil {
+		end()
+		return nil, err
+	}
 	f := &film{store: c.Files.Spool.Create(api.FileInfo{Name: "frames"}), fps: p.FPS, end: end, over: make(chan struct{})}
 	go func() {
 		defer close(f.over)
 		f.collect(life, cam)
-		stopPreparing()
-		stopListening()
-		release()
-		unpin()
+		stop()
 	}()
-	if err = roll(root).Wait(c, nil); err == nil {
+	if err = started.Wait(c, nil); err == nil {
 		err = tab.Await(c, func() bool {
 			cam.mu.Lock()
 			defer cam.mu.Unlock()

@@ -11,13 +11,13 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/session"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/spool"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{session.Handle(api.VideoStart, start), session.Handle(api.VideoStop, stop)}
+func Handlers() []page.Handler {
+	return []page.Handler{page.Handle(api.VideoStart, start), page.Handle(api.VideoStop, stop)}
 }
 
 // latest is a session's one video. It outlasts its tab, and its saving.
@@ -64,8 +64,8 @@ func (f *film) discard() {
 	f.store.Remove()
 }
 
-func start(c *session.Call, p api.VideoStartParams) (api.Done, error) {
-	held := session.State[latest](c.Session)
+func start(c *page.Call, p api.VideoStartParams) (api.Done, error) {
+	held := page.State[latest](c.Session)
 	held.mu.Lock()
 	defer held.mu.Unlock()
 	if held.film != nil {
@@ -87,8 +87,8 @@ func start(c *session.Call, p api.VideoStartParams) (api.Done, error) {
 	return api.Done{Message: "filming tab " + c.Tab.ID + "; end with video stop"}, nil
 }
 
-func stop(c *session.Call, p api.SaveParams) (api.Video, error) {
-	held := session.State[latest](c.Session)
+func stop(c *page.Call, p api.SaveParams) (api.Video, error) {
+	held := page.State[latest](c.Session)
 	held.mu.Lock()
 	defer held.mu.Unlock()
 	f := held.film

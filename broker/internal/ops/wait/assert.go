@@ -6,23 +6,21 @@ import (
 	"fmt"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // maxSeenRunes is enough of an element's text to see why it did not match.
 const maxSeenRunes = 200
 
-func assert(c *session.Call, p api.AssertParams) (api.Done, error) {
+func assert(c *page.Call, p api.AssertParams) (api.Done, error) {
 	if err := checkAssertion(p); err != nil {
 		return api.Done{}, err
 	}
 	defer c.Tab.Pin()()
 	last, err := untilMet(c, func() (Finding, error) {
 		finding, err := look(c, p)
-		if page.IsOutOfReach(err) || errors.Is(err, bridge.ErrDetached) {
+		if page.IsOutOfReach(err) || errors.Is(err, page.ErrDetached) {
 			return Finding{Unmet: err.Error()}, nil
 		}
 		return finding, err
@@ -34,7 +32,7 @@ func assert(c *session.Call, p api.AssertParams) (api.Done, error) {
 }
 
 func checkAssertion(p api.AssertParams) error {
-	_, isRef := session.ParseRef(p.Target)
+	_, isRef := page.ParseRef(p.Target)
 	var problem string
 	switch {
 	case p == api.AssertParams{}:
@@ -57,7 +55,7 @@ func checkAssertion(p api.AssertParams) error {
 	return nil
 }
 
-func look(c *session.Call, p api.AssertParams) (Finding, error) {
+func look(c *page.Call, p api.AssertParams) (Finding, error) {
 	condition := p.Condition
 	if p.Counts() {
 		condition = api.Condition{URL: p.URL, Load: p.Load, JS: p.JS}
@@ -89,12 +87,12 @@ type reading struct {
 	Secret       bool
 }
 
-func read(c *session.Call, p api.AssertParams) (seen reading, err error) {
+func read(c *page.Call, p api.AssertParams) (seen reading, err error) {
 	_, err = page.CallOn(c, api.Target(p.OptionalTarget), "condition.js", "readValue", &seen)
 	return seen, err
 }
 
-func checkValue(c *session.Call, p api.AssertParams) (unmet string, err error) {
+func checkValue(c *page.Call, p api.AssertParams) (unmet string, err error) {
 	switch seen, err := read(c, p); {
 	case fault.Is(err, fault.NotFound):
 		return err.Error(), nil
@@ -108,8 +106,8 @@ func checkValue(c *session.Call, p api.AssertParams) (unmet string, err error) {
 	}
 }
 
-func checkCount(c *session.Call, p api.AssertParams) (Finding, error) {
-	wanted := bridge.Params{"state": cmp.Or(p.State, "visible"), "text": p.Text, "gone": p.Gone}
+func checkCount(c *page.Call, p api.AssertParams) (Finding, error) {
+	wanted := page.Params{"state": cmp.Or(p.State, "visible"), "text": p.Text, "gone": p.Gone}
 	counts, err := page.Gather(c, func(frame *page.Frame) (count int, err error) {
 		err = frame.Call("condition.js", "countMeeting", &count, p.Target, wanted)
 		return count, err
@@ -130,7 +128,7 @@ func checkCount(c *session.Call, p api.AssertParams) (Finding, error) {
 	return Finding{Target: seen}, err
 }
 
-func checkTitle(c *session.Call, pattern string) (unmet string, err error) {
+func checkTitle(c *page.Call, pattern string) (unmet string, err error) {
 	main, err := page.Main(c)
 	if err != nil {
 		return "", err

@@ -9,10 +9,8 @@ import (
 	"sync/atomic"
 
 	"tabwire/auth/fault"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // Finding is the outcome of one look at a condition.
@@ -24,20 +22,20 @@ type Finding struct {
 
 // Check looks at a condition once. A page that is between documents, or passing through a forbidden
 // site as a sign-in does, has only not met it yet.
-func Check(c *session.Call, condition api.Condition) (finding Finding, err error) {
+func Check(c *page.Call, condition api.Condition) (finding Finding, err error) {
 	if finding.Unmet = checkTab(c, condition); finding.Unmet != "" {
 		return finding, nil
 	}
 	if err = c.Tab.Attach(c); err == nil {
 		finding, err = checkPage(c, condition)
 	}
-	if page.IsOutOfReach(err) || errors.Is(err, bridge.ErrDetached) || errors.Is(err, page.ErrScriptCutOff) {
+	if page.IsOutOfReach(err) || errors.Is(err, page.ErrDetached) || errors.Is(err, page.ErrScriptCutOff) {
 		return Finding{Unmet: err.Error()}, nil
 	}
 	return finding, err
 }
 
-func checkTab(c *session.Call, condition api.Condition) (unmet string) {
+func checkTab(c *page.Call, condition api.Condition) (unmet string) {
 	url, progress := c.Tab.URL(), c.Tab.Progress()
 	inFlight, _ := c.Tab.Activity.Traffic()
 	switch {
@@ -47,8 +45,8 @@ func checkTab(c *session.Call, condition api.Condition) (unmet string) {
 		return ""
 	case progress.Underway:
 		return "the next page has not arrived"
-	case condition.Load == api.UntilInteractive && progress.Load < bridge.LoadInteractive,
-		condition.Load != "" && condition.Load != api.UntilInteractive && progress.Load < bridge.LoadComplete:
+	case condition.Load == api.UntilInteractive && progress.Load < page.LoadInteractive,
+		condition.Load != "" && condition.Load != api.UntilInteractive && progress.Load < page.LoadComplete:
 		return "the page is still loading"
 	case condition.Load == api.UntilIdle && !page.IsIdle(c.Tab):
 		return "the network is not idle: " + api.Count(inFlight, "request") + " in flight"
@@ -72,9 +70,9 @@ func MatchesURL(pattern, url string) bool {
 	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
-func checkPage(c *session.Call, condition api.Condition) (finding Finding, err error) {
+func checkPage(c *page.Call, condition api.Condition) (finding Finding, err error) {
 	if dialog := c.Tab.Dialog(); dialog != nil {
-		return finding, c.ShownDialog(dialog).Blocking()
+		return finding, dialog.Blocking()
 	}
 	if condition.Target != "" {
 		finding, err = checkElement(c, condition)
@@ -91,7 +89,7 @@ func checkPage(c *session.Call, condition api.Condition) (finding Finding, err e
 	return finding, err
 }
 
-func checkElement(c *session.Call, condition api.Condition) (Finding, error) {
+func checkElement(c *page.Call, condition api.Condition) (Finding, error) {
 	state := cmp.Or(condition.State, "visible")
 	// An element is hidden if none is visible, and detached if none is attached.
 	opposite, negated := map[string]string{"hidden": "visible", "detached": "attached"}[state]
@@ -99,9 +97,9 @@ func checkElement(c *session.Call, condition api.Condition) (Finding, error) {
 		Label string
 		Met   bool
 	}
-	wanted := bridge.Params{"state": cmp.Or(opposite, state), "text": condition.Text, "gone": condition.Gone}
+	wanted := page.Params{"state": cmp.Or(opposite, state), "text": condition.Text, "gone": condition.Gone}
 	_, err := page.CallOn(c, api.Target(condition.OptionalTarget), "condition.js", "elementMeets", &element, wanted)
-	switch absent := fault.Is(err, fault.NotFound, fault.StaleRef) && !errors.Is(err, bridge.ErrDocumentGone); {
+	switch absent := fault.Is(err, fault.NotFound, fault.StaleRef) && !errors.Is(err, page.ErrDocumentGone); {
 	case absent && negated:
 		return Finding{}, nil
 	case fault.Is(err, fault.NotFound):
@@ -121,7 +119,7 @@ func checkElement(c *session.Call, condition api.Condition) (Finding, error) {
 	return Finding{Unmet: unmet}, nil
 }
 
-func checkText(c *session.Call, condition api.Condition) (unmet string, err error) {
+func checkText(c *page.Call, condition api.Condition) (unmet string, err error) {
 	if condition.Text != "" {
 		if shown, err := pageShows(c, condition.Text); err != nil || !shown {
 			return fmt.Sprintf("the page does not show %q", condition.Text), err
@@ -135,7 +133,7 @@ func checkText(c *session.Call, condition api.Condition) (unmet string, err erro
 	return "", nil
 }
 
-func pageShows(c *session.Call, text string) (bool, error) {
+func pageShows(c *page.Call, text string) (bool, error) {
 	var anywhere atomic.Bool
 	look := func(_ int, frame *page.Frame) error {
 		var shown bool

@@ -10,21 +10,20 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []session.Handler {
-	return []session.Handler{
-		session.Handle(api.Wait, wait),
-		session.Handle(api.Assert, assert),
-		session.Handle(api.WatchStart, startWatch),
-		session.Handle(api.WatchPoll, pollWatch),
-		session.Handle(api.WatchStop, stopWatch),
+func Handlers() []page.Handler {
+	return []page.Handler{
+		page.Handle(api.Wait, wait),
+		page.Handle(api.Assert, assert),
+		page.Handle(api.WatchStart, startWatch),
+		page.Handle(api.WatchPoll, pollWatch),
+		page.Handle(api.WatchStop, stopWatch),
 	}
 }
 
-func wait(c *session.Call, p api.WaitParams) (result api.WaitResult, err error) {
+func wait(c *page.Call, p api.WaitParams) (result api.WaitResult, err error) {
 	if err := checkGiven(p.Condition); err != nil {
 		return result, err
 	}

@@ -42,7 +42,7 @@ func (w *watch) report() api.WatchResult {
 	return w.state
 }
 
-func startWatch(c *session.Call, p api.WatchParams) (api.WatchResult, error) {
+func startWatch(c *page.Call, p api.WatchParams) (api.WatchResult, error) {
 	if err := checkGiven(p.Condition); err != nil {
 		return api.WatchResult{}, err
 	}
@@ -50,7 +50,7 @@ func startWatch(c *session.Call, p api.WatchParams) (api.WatchResult, error) {
 		return api.WatchResult{}, fault.New(fault.InvalidParams, "every must be from %v (%v with reload) to %v, and lifetime at most %v",
 			minPeriod, minReloadPeriod, api.MaxTimeout, session.IdleLimit)
 	}
-	all := session.State[watches](c.Session)
+	all := page.State[watches](c.Session)
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if len(all.byID) >= maxWatches {
@@ -69,7 +69,7 @@ func startWatch(c *session.Call, p api.WatchParams) (api.WatchResult, error) {
 }
 
 // run makes each check a call of its own, so that pause, revocation and policy apply to it.
-func (w *watch) run(c *session.Call, p api.WatchParams) {
+func (w *watch) run(c *page.Call, p api.WatchParams) {
 	defer close(w.ended)
 	defer w.stop()
 	state := api.WatchWaiting
@@ -105,9 +105,9 @@ func (w *watch) run(c *session.Call, p api.WatchParams) {
 	}
 }
 
-func checkOnce(c *session.Call, p api.WatchParams, reload bool) error {
+func checkOnce(c *page.Call, p api.WatchParams, reload bool) error {
 	if reload {
-		if _, err := session.Run(c, api.Reload, api.ReloadParams{Arrival: api.Arrival{Brief: true}}); err != nil {
+		if _, err := page.Run(c, api.Reload, api.ReloadParams{Arrival: api.Arrival{Brief: true}}); err != nil {
 			return err
 		}
 	}
@@ -121,8 +121,8 @@ func checkOnce(c *session.Call, p api.WatchParams, reload bool) error {
 	return err
 }
 
-func findWatch(c *session.Call, id string, forget bool) (*watch, error) {
-	all := session.State[watches](c.Session)
+func findWatch(c *page.Call, id string, forget bool) (*watch, error) {
+	all := page.State[watches](c.Session)
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	w := all.byID[id]
@@ -135,7 +135,7 @@ func findWatch(c *session.Call, id string, forget bool) (*watch, error) {
 	return w, nil
 }
 
-func pollWatch(c *session.Call, p api.WatchPollParams) (api.WatchResult, error) {
+func pollWatch(c *page.Call, p api.WatchPollParams) (api.WatchResult, error) {
 	w, err := findWatch(c, p.ID, false)
 	if err != nil {
 		return api.WatchResult{}, err
@@ -153,7 +153,7 @@ func pollWatch(c *session.Call, p api.WatchPollParams) (api.WatchResult, error) 
 	return w.report(), context.Cause(c)
 }
 
-func stopWatch(c *session.Call, p api.WatchID) (api.WatchResult, error) {
+func stopWatch(c *page.Call, p api.WatchID) (api.WatchResult, error) {
 	w, err := findWatch(c, p.ID, true)
 	if err != nil {
 		return api.WatchResult{}, err

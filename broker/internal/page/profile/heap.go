@@ -11,6 +11,7 @@ import (
 	"tabwire/bridge"
 	"tabwire/bridge/launch"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/session"
 )
 
@@ -86,7 +87,8 @@ func (l *Launched) checkUnshared(c *session.Call, isolate string) error {
 }
 
 // Heap takes a snapshot of the page's heap.
-func (l *Launched) Heap(c *session.Call, p api.SaveParams) (api.Heap, error) {
+func (l *Launched) Heap(guarded *page.Call, p api.SaveParams) (api.Heap, error) {
+	c := session.CallOf(guarded)
 	if err := l.require(c, "Chrome gives extensions no heap profiler"); err != nil {
 		return api.Heap{}, err
 	}

@@ -17,6 +17,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge/launch"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/session"
 )
 
@@ -28,7 +29,8 @@ const (
 )
 
 // Lighthouse runs Lighthouse on the page.
-func (l *Launched) Lighthouse(c *session.Call, p api.LighthouseParams) (result api.Lighthouse, err error) {
+func (l *Launched) Lighthouse(guarded *page.Call, p api.LighthouseParams) (result api.Lighthouse, err error) {
+	c := session.CallOf(guarded)
 	if err := l.require(c, "it needs a whole browser to itself, outside the person's grants"); err != nil {
 		return result, err
 	}

@@ -38,7 +38,8 @@ type traceEnd struct {
 }
 
 // StartTrace begins a trace of the tab.
-func StartTrace(c *session.Call, p api.TraceStartParams) (api.Done, error) {
+func StartTrace(guarded *page.Call, p api.TraceStartParams) (api.Done, error) {
+	c := session.CallOf(guarded)
 	trace, tab := session.State[tracing](c.Tab), c.Tab
 	root, err := tab.Root()
 	if err != nil {
@@ -111,11 +112,12 @@ func (t *tracing) noteFrames(c *session.Call) {
 		noted.forbidden = noted.forbidden || c.Permit(frame.Site()) != nil
 		t.frames[frame.ID] = noted
 	}
-	_ = page.All(c, func(_ int, frame *page.Frame) error { return frame.Call("perf/mark.js", "mark", nil) }) // Its other events tell too.
+	_ = page.All(page.Guard(c), func(_ int, frame *page.Frame) error { return frame.Call("perf/mark.js", "mark", nil) }) // Its other events tell too.
 }
 
 // StopTrace ends it, and sends the events of the permitted frames.
-func StopTrace(c *session.Call, p api.SaveParams) (api.Trace, error) {
+func StopTrace(guarded *page.Call, p api.SaveParams) (api.Trace, error) {
+	c := session.CallOf(guarded)
 	trace := session.State[tracing](c.Tab)
 	if trace.root == nil {
 		return api.Trace{}, fault.New(fault.UnknownHandle, "this tab is not being traced").WithHint("Start with `perf trace start`.")

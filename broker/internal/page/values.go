@@ -1,0 +1,90 @@
+package page
+
+import (
+	"tabwire/bridge"
+	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/session"
+)
+
+// The plain values that handlers use. None of them leads to a tab.
+type (
+	Params       = bridge.Params
+	Point        = bridge.Point
+	Button       = bridge.Button
+	Key          = bridge.Key
+	Chord        = bridge.Chord
+	Header       = bridge.Header
+	Headers      = bridge.Headers
+	Body         = bridge.Body
+	Pattern      = bridge.Pattern
+	Interceptor  = bridge.Interceptor
+	Bounds       = bridge.Bounds
+	World        = bridge.World
+	StyleSheet   = bridge.StyleSheet
+	RemoteObject = bridge.RemoteObject
+	Evaluation   = bridge.Evaluation
+	ChromeError  = bridge.ChromeError
+	Pending      = bridge.Pending
+	PendingCall  = bridge.PendingCall
+	// PausedRequest can only be answered.
+	PausedRequest = bridge.PausedRequest
+
+	AccessRequest = bridge.AccessRequest
+	Handoff       = bridge.Handoff
+	Userscript    = bridge.Userscript
+
+	ConsoleEntry  = activity.ConsoleEntry
+	StackFrame    = activity.StackFrame
+	LoggedRequest = activity.Request
+	Timing        = activity.Timing
+	SocketMessage = activity.Message
+
+	Handler      = session.Handler
+	Progress     = session.Progress
+	KeepingTerms = session.KeepingTerms
+	// Named is a session's things of one kind.
+	Named[T session.Keepable] = session.Named[T]
+)
+
+// Their constants.
+const (
+	ButtonLeft      = bridge.ButtonLeft
+	StageResponse   = bridge.StageResponse
+	RankPolicy      = bridge.RankPolicy
+	RankRules       = bridge.RankRules
+	LoadInteractive = bridge.LoadInteractive
+	LoadComplete    = bridge.LoadComplete
+	EventClosed     = bridge.EventClosed
+	EventDetached   = bridge.EventDetached
+
+	ReachAll        = bridge.ReachAll
+	PlaceOwnTabs    = bridge.PlaceOwnTabs
+	PlaceTab        = bridge.PlaceTab
+	PlaceWindow     = bridge.PlaceWindow
+	HandoffPending  = bridge.HandoffPending
+	HandoffDone     = bridge.HandoffDone
+	HandoffDeclined = bridge.HandoffDeclined
+
+	LevelDebug        = activity.LevelDebug
+	LevelInfo         = activity.LevelInfo
+	LevelWarn         = activity.LevelWarn
+	LevelError        = activity.LevelError
+	MaxConsoleEntries = activity.MaxConsoleEntries
+	MaxRequests       = activity.MaxRequests
+)
+
+// Their errors and functions.
+var (
+	ErrDocumentGone = bridge.ErrDocumentGone
+	ErrDetached     = bridge.ErrDetached
+	ErrUngranted    = session.ErrUngranted
+
+	ParseChord    = bridge.ParseChord
+	KeyFor        = bridge.KeyFor
+	HeadersOf     = bridge.HeadersOf
+	QuoteWildcard = bridge.QuoteWildcard
+	MatchWildcard = bridge.MatchWildcard
+	Ending        = bridge.Ending
+	WaitAll       = bridge.WaitAll
+	ParseRef      = session.ParseRef
+)
