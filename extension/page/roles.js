@@ -64,7 +64,7 @@ export function roleOf(element) {
  * @param {Element} element
  * @returns {boolean} Whether it is the outermost element of an editable region.
  */
-export function isEditingHost(element) {
+function isEditingHost(element) {
   if (attr(element, 'contenteditable') === null) return false;
   return is(element, ':read-write') && !is(element, ':read-write > *');
 }
