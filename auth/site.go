@@ -26,7 +26,8 @@ type Site struct {
 	Port int
 }
 
-// SiteOf reads the site of an http, https, ws or wss URL. ok is false where Chrome would find no host.
+// SiteOf reads the site of an http, https, ws or wss URL. ok is false where Chrome would find no host,
+// or only by dropping white space, and for port 0, which as a pattern would mean every port.
 func SiteOf(address string) (site Site, ok bool) {
 	scheme, rest, _ := strings.Cut(address, ":")
 	switch strings.ToLower(scheme) {
@@ -44,7 +45,7 @@ func SiteOf(address string) (site Site, ok bool) {
 	host, port := splitPort(rest[strings.LastIndex(rest, "@")+1:])
 	if port != "" {
 		number, err := strconv.ParseUint(port, 10, 16)
-		if site.Port = int(number); err != nil {
+		if site.Port = int(number); err != nil || number == 0 {
 			return site, false
 		}
 	}

@@ -4,24 +4,38 @@ export const EVERY_SITE = '*';
 export const LOCALHOST = 'localhost';
 const LOCALHOST_ADDRESSES = ['127.0.0.1', '0.0.0.0', '[::1]', '[::]'];
 const MAPPED_IPV4 = /^\[::ffff:([\da-f]{1,4}):([\da-f]{1,4})\]$/;
+const MAX_HOST_LENGTH = 253;
+const HOST_AND_PORT = /^(?:http|ws)s?:[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)/i;
+const PATTERN = /^(?:[\w*]+:\/\/)?(?:\*?\.)?(\[[^\]]*\]|[^\s/:@*?#\\]+)(?::(?:(\d+)|\*)?)?(?:\/\*?)?$/;
 
-/** @param {string} hostname As the URL parser gives it. */
+/**
+ * @param {string} hostname As the URL parser gives it.
+ * @returns {string | undefined}
+ */
 function canonicalHost(hostname) {
-  const halves = MAPPED_IPV4.exec(hostname)?.slice(1) ?? [];
+  // Without its trailing dots, a name may read as an address.
+  const undotted = `http://${hostname.replace(/\.+$/, '')}`;
+  if (!URL.canParse(undotted)) return undefined;
+  const name = new URL(undotted).hostname;
+  const halves = MAPPED_IPV4.exec(name)?.slice(1) ?? [];
   const bytes = halves.map((half) => Number.parseInt(half, 16)).flatMap((half) => [half >> 8, half & 0xff]);
-  const host = bytes.join('.') || hostname.replace(/\.+$/, '');
+  const host = bytes.join('.') || name;
+  if (host.length > MAX_HOST_LENGTH) return undefined;
   return LOCALHOST_ADDRESSES.includes(host) ? LOCALHOST : host;
 }
 
 /**
  * @param {string} url
- * @returns {string | undefined} Its host and port, if it is a web URL.
+ * @returns {string | undefined} Its host and port, if it is a web URL with no white space in those.
  */
 export function siteOf(url) {
   const address = url.replace(/^blob:/i, '');
-  if (!/^(http|ws)s?:/i.test(address) || !URL.canParse(address)) return undefined;
+  const written = HOST_AND_PORT.exec(address)?.[1];
+  if (!written || /[\p{Cc} ]/u.test(written) || !URL.canParse(address)) return undefined;
   const { hostname, port, protocol } = new URL(address);
-  return `${canonicalHost(hostname)}:${port || (protocol.endsWith('s:') ? 443 : 80)}`;
+  const host = canonicalHost(hostname);
+  if (!host || port === '0') return undefined;
+  return `${host}:${port || (['https:', 'wss:'].includes(protocol) ? 443 : 80)}`;
 }
 
 /**
@@ -38,10 +52,10 @@ export function patternFor(url) {
  * @returns {string | undefined} Its one spelling, if it names a host.
  */
 export function parsePattern(text) {
-  const [, host, port] = /^(?:\w+:\/\/)?(?:\*?\.)?(\[.*\]|[^\s/:@*?#\\]+)(?::(\d+))?(?:\/\*?)?$/.exec(text) ?? [];
+  const [, host, port] = PATTERN.exec(text.trim()) ?? [];
   if (!host || !URL.canParse(`http://${host}:${port ?? 80}`) || Number(port) === 0) return undefined;
   const name = canonicalHost(new URL(`http://${host}`).hostname);
-  if (!/^(\[.*\]|[\w-]+(\.[\w-]+)*)$/.test(name)) return undefined;
+  if (!name || !/^(\[.*\]|[\w-]+(\.[\w-]+)*)$/.test(name)) return undefined;
   return port ? `${name}:${Number(port)}` : name;
 }
 
