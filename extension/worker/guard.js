@@ -167,8 +167,10 @@ export function checkPage(owner, tab) {
 export function checkDebuggerCommand(owner, tab, method, params, session = '') {
   const lease = checkPage(owner, tab);
   if (!permittedMethods.has(method)) throw new Refusal('unsupported', `${method} is not permitted`);
+  // To Chrome, a side of 0 has no limit.
   const isBlind =
-    method === 'Page.startScreencast' && Math.max(params.maxWidth, params.maxHeight) === BLIND_SCREENCAST_SIDE;
+    method === 'Page.startScreencast' &&
+    [params.maxWidth, params.maxHeight].every((side) => side === BLIND_SCREENCAST_SIDE);
   if (!isBlind && !HOUSEKEEPING.test(method)) {
     checkSite(owner, lease.url);
     lastDriven.set(lease, Date.now());
