@@ -66,6 +66,10 @@ func (c *Client) AttachForeground(ctx context.Context, attachment Attachment, up
 
 // carryOnce always returns an error: why the tunnel ended, or never began.
 func (c *Client) carryOnce(ctx context.Context, attachment Attachment, start bool, up func(api.AttachResult)) error {
+	executable, err := c.executable()
+	if err != nil && attachment.Target.Binary == "" {
+		return fault.From(err).Within("cannot attach %s", attachment.Target)
+	}
 	control, err := c.requestAttach(ctx, attachment, true, start)
 	if err != nil {
 		return err
@@ -77,7 +81,7 @@ func (c *Client) carryOnce(ctx context.Context, attachment Attachment, start boo
 		return err
 	}
 	stdio, far, err := carrier.Open(ctx, attachment.Target, carrier.Options{
-		Mode: carrier.Foreground, Progress: c.reportInstall, Executable: c.options.Executable,
+		Mode: carrier.Foreground, Progress: c.reportInstall, Executable: executable,
 	})
 	if err != nil {
 		return fault.From(err).Within("cannot attach %s", attachment.Target)

@@ -24,7 +24,8 @@ type Options struct {
 	Session string
 	Browser string
 
-	// Executable is the tabwire that runs daemons on demand. The default is this program.
+	// Executable is the tabwire that runs daemons on demand. The default is this program if it is tabwire,
+	// or else the one in the home's bin folder, or else the one on the PATH.
 	Executable string
 	// NoStart makes a daemon that is not running an error.
 	NoStart bool

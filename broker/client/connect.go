@@ -65,7 +65,8 @@ func (c *Client) resolve(admin bool) (destination, error) {
 
 // dial connects to the destination's daemon, and queues the stream's first frame.
 func (c *Client) dial(ctx context.Context, to destination, open api.Open, start bool) (*tunnel.Conn, error) {
-	if start = start && !c.options.NoStart; start && c.options.Executable == "" {
+	// Any other tabwire that it might start could be as old as the daemon that made way.
+	if start = start && !c.options.NoStart; start && c.startsItself() {
 		open.Successor = api.ThisRelease()
 	}
 	conn, err := c.dialDaemon(ctx, to.daemon, start)

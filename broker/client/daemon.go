@@ -37,12 +37,9 @@ func (c *Client) startDaemon(ctx context.Context, daemon home.Daemon) error {
 	cannot := func(err error) error {
 		return fault.New(fault.NotConnected, "cannot start the %s: %v", daemon, err).WithHint("See %s.", h.Path(daemon.Log()))
 	}
-	executable := c.options.Executable
-	if executable == "" {
-		var err error
-		if executable, err = os.Executable(); err != nil {
-			return cannot(err)
-		}
+	executable, err := c.executable()
+	if err != nil {
+		return fault.From(err).Within("cannot start the %s", daemon)
 	}
 	log, err := h.OpenLog(daemon.Log())
 	if err != nil {
