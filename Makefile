@@ -12,7 +12,7 @@ TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 BUILD := CGO_ENABLED=0 go build
 export PATH := $(TOOLS)/node/node_modules/.bin:$(PATH):/usr/sbin:/sbin:/snap/bin
 
-.PHONY: dist release record-release cross test-dist build install demo test lint lint-js lint-go format bench soak fuzz docs browser test-tools
+.PHONY: dist release record-release cross test-dist build install demo test test-js lint lint-js lint-go format bench soak fuzz docs browser test-tools
 
 build:
 	$(BUILD) -o bin/tabwire ./cmd/tabwire
@@ -29,8 +29,12 @@ demo: browser build
 # The Go checks run while the tools install, and the slowest packages start first. golangci-lint has run vet.
 test:
 	$(MAKE) -j2 lint-js lint-go
-	$(MAKE) build
+	$(MAKE) build test-js
 	TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m ./e2e/cdp ./e2e/trust ./e2e/debug ./...
+
+# The extension's logic, with no browser.
+test-js: node_modules/.package-lock.json
+	node --test --test-reporter=dot extension/test/*.test.js
 
 lint: lint-js lint-go
 
@@ -63,14 +67,19 @@ cross:
 
 # What is too slow for `make test`: the released files as a user gets them, and other makers' programs reading what tabwire writes.
 AGENTS := $(TOOLS)/agents
-test-dist: cross dist $(ACTIONLINT) $(AGENTS)/package-lock.json
+LIGHTHOUSE_VERSION := 12.8.2
+LIGHTHOUSE := $(TOOLS)/lighthouse-$(LIGHTHOUSE_VERSION)/node_modules/.bin/lighthouse
+test-dist: cross dist $(ACTIONLINT) $(AGENTS)/package-lock.json $(LIGHTHOUSE)
 	@sh .ci/install.sh dist
 	$(ACTIONLINT) -shellcheck shellcheck
 	shellcheck deploy/devcontainer/tabwire/*.sh
-	go test -tags dist -count 1 -timeout 20m ./e2e/dist
+	TABWIRE_TEST_LIGHTHOUSE=$(LIGHTHOUSE) go test -tags dist -count 1 -timeout 20m ./e2e/dist
 
 $(AGENTS)/package-lock.json: | test-tools
 	npm install --ignore-scripts --no-audit --no-fund --prefix $(@D) @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33
+
+$(LIGHTHOUSE): | test-tools
+	npm install --ignore-scripts --no-audit --no-fund --prefix $(TOOLS)/lighthouse-$(LIGHTHOUSE_VERSION) lighthouse@$(LIGHTHOUSE_VERSION)
 
 format: node_modules/.package-lock.json
 	gofmt -w $$(git ls-files '*.go')

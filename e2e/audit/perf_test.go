@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"math"
 	"os"
-	"os/exec"
 	"slices"
 	"testing"
 
@@ -113,21 +112,6 @@ func TestHeapSnapshotsAndLighthouseNeedLaunchMode(t *testing.T) {
 	person.Navigate(h.OnHost("person.test", h.NewSite(t).Page("<p>Hello")))
 	h.Contains(t, person.Fails(fault.Unsupported, "perf.heap", nil), "only in a launched browser")
 	h.Contains(t, person.Fails(fault.Unsupported, "perf.lighthouse", nil), "only in a launched browser")
-}
-
-// Lighthouse is too large to be a dependency, so this runs it only where it is installed.
-func TestLighthouseRunsOrSaysThatItIsMissing(t *testing.T) {
-	agent := h.Shared().Agent(t)
-	agent.Navigate(serveTwins(t).faulty)
-	if _, err := exec.LookPath("lighthouse"); err != nil {
-		h.Contains(t, agent.Fails(fault.Unsupported, "perf.lighthouse", nil), "not on the broker's PATH")
-		return
-	}
-	result := h.Call(agent, api.PerfLighthouse, P{"file": "lighthouse.html", "desktop": true})
-	t.Log(result.Text())
-	h.Equal(t, len(result.Scores) >= 4 && result.Scores["accessibility"] < 90, true)
-	h.Contains(t, result.Text(), "accessible name")
-	h.Contains(t, read(t, agent, "lighthouse.html"), "Lighthouse Report")
 }
 
 // openInDevTools has the browser's own DevTools parse a trace, and returns the page and the sampled functions that it finds.
