@@ -59,7 +59,7 @@ func bothWays(t *testing.T, suite string, atLeast int, compare func(t *testing.T
 			compare(t, want[i].Name, string(want[i].Result), string(got[i].Result))
 		})
 	}
-	if len(got) < atLeast && os.Getenv("SCENARIO") == "" {
+	if len(got) == 0 || (len(got) < atLeast && os.Getenv("SCENARIO") == "") {
 		t.Errorf("only %d scenarios ran", len(got))
 	}
 }

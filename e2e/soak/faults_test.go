@@ -162,6 +162,7 @@ func (t *trial) checkStoredFiles() {
 	for _, m := range []*h.Machine{t.laptop, t.dialling.Machine, t.attached.Machine} {
 		paths, err := filepath.Glob(m.Home.Path("*.json*"))
 		h.Check(t, err)
+		h.Equal(t, len(paths) > 0, true)
 		for _, path := range paths {
 			content, _ := os.ReadFile(path)
 			records := []string{string(content)}
