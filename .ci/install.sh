@@ -17,11 +17,17 @@ sshd openssh-server
 ip iproute2
 unshare util-linux
 script bsdutils
+busybox busybox-static
+bwrap bubblewrap
+dockerd docker.io
+/usr/bin/python3 python3
 '
 DIST_PROGRAMS='
-busybox busybox-static
+docker-compose docker-compose
 dpkg dpkg
 plistutil libplist-utils
+podman podman
+runc runc
 rpm rpm
 shellcheck shellcheck
 systemd-analyze systemd
@@ -65,6 +71,8 @@ if [ -n "$missing" ]; then
   fi
   echo "Installing: $missing"
   as_root apt-get update -qq
+  # Debian 13 moved the client out of docker.io.
+  if ! has docker && [ -n "$programs" ] && apt-cache show docker-cli 2>/dev/null | grep -q .; then missing="$missing docker-cli"; fi
   # shellcheck disable=SC2086 # One word a package.
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing fonts-liberation >/dev/null
 fi

@@ -132,7 +132,7 @@ func (a *attachment) attachNow(s *stream, foreground bool, how attempt, attached
 func (a *attachment) firstCarrier(s *stream, foreground bool) (io.ReadWriteCloser, carrier.Far, error) {
 	if !foreground {
 		var reported time.Time
-		return carrier.Open(a.life, a.target, carrier.Options{Mode: carrier.Requested, Progress: func(sent, size int64) {
+		return carrier.Open(a.life, a.target, carrier.Options{Mode: carrier.Requested, Executable: a.broker.executable, Progress: func(sent, size int64) {
 			if sent == size || time.Since(reported) > progressInterval {
 				reported = time.Now()
 				_ = s.Send(tunnel.FrameMessage, api.AttachEvent{Sent: sent, Size: size})

@@ -61,7 +61,7 @@ func (a *attachment) finish() {
 func (a *attachment) keepAttached() {
 	var backoff tunnel.Backoff
 	for {
-		conn, _, err := carrier.Open(a.life, a.target, carrier.Options{Mode: carrier.Background})
+		conn, _, err := carrier.Open(a.life, a.target, carrier.Options{Mode: carrier.Background, Executable: a.broker.executable})
 		if err == nil {
 			var since time.Time
 			err = a.serve(conn, attempt{up: func() { since = time.Now() }})

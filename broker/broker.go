@@ -42,6 +42,8 @@ type Config struct {
 
 	// OnDemand says that a client started it, so a newer client may start another in its place.
 	OnDemand bool
+	// Executable is the tabwire that attachments install. The default is this program.
+	Executable string
 
 	Limits gate.Limits
 	Log    *slog.Logger
@@ -64,6 +66,7 @@ type Broker struct {
 	// name is the machine's, and epoch is new at each start.
 	name, epoch string
 	onDemand    bool
+	executable  string
 	store       *auth.Store
 	hostKey     tunnel.HostKey
 	spool       spool.Dir
@@ -99,7 +102,7 @@ func Start(ctx context.Context, config Config) (*Broker, error) {
 	}
 	b := &Broker{
 		home: config.Home, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), epoch: rand.Text(), onDemand: config.OnDemand,
-		engine: config.engine, owners: map[string]*owner{}, cleanUps: []func(){lock.Unlock}, done: make(chan struct{}),
+		executable: config.Executable, engine: config.engine, owners: map[string]*owner{}, cleanUps: []func(){lock.Unlock}, done: make(chan struct{}),
 	}
 	b.name, _ = os.Hostname() // Without one, links call it "broker".
 	b.life, b.end = context.WithCancelCause(ctx)

@@ -22,7 +22,7 @@ import (
 // patience allows for compiling, and for other makers' large programs.
 const patience = 10 * time.Minute
 
-func TestMain(m *testing.M) { h.Main(m) }
+func TestMain(m *testing.M) { h.MainWithEngine(m) }
 
 func released(name string) string {
 	return filepath.Join(h.Root(), "dist", strings.NewReplacer("VERSION", api.Version, "ARCH", runtime.GOARCH).Replace(name))

@@ -43,6 +43,8 @@ type Stack struct {
 	// Display is the X display of a headed browser.
 	Display string
 
+	config  broker.Config
+	browser *launch.Browser
 	// remote is the owner that Agent uses.
 	remote func() *Machine
 	names  atomic.Int64
@@ -64,13 +66,23 @@ func NewStack(t Scope, options Options) *Stack {
 		s.Display = StartDisplay(t)
 		config.BrowserEnv = []string{"DISPLAY=" + s.Display, "WAYLAND_DISPLAY="}
 	}
+	s.start(t, config)
+	s.browser = s.Broker.Launched()
+	return s
+}
+
+func (s *Stack) start(t Scope, config broker.Config) {
+	t.Helper()
 	var err error
+	s.config = config
 	s.Broker, err = broker.Start(context.Background(), config)
 	Check(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	s.remote = sync.OnceValue(func() *Machine { return s.Join(t, api.InviteParams{Owner: "devbox"}) })
-	return s
 }
+
+// Launched is the stack's browser.
+func (s *Stack) Launched() *launch.Browser { return s.browser }
 
 // Log shows the daemons' logs when TABWIRE_TEST_LOG is set.
 func Log() *slog.Logger {
