@@ -134,7 +134,11 @@ linters:
         auth:
           list-mode: lax
           files: ["**/auth/*.go", "!$test"]
-          allow: [tabwire/auth/home, tabwire/auth/fault]
+          allow: [tabwire/auth/home, tabwire/auth/place, tabwire/auth/fault]
+          deny: *upward
+        auth-place:
+          list-mode: lax
+          files: ["**/auth/place/*.go", "!$test"]
           deny: *upward
         auth-home:
           list-mode: lax

@@ -17,8 +17,8 @@ const (
 	joinedFile    = "brokers.json"
 	joinedLock    = "brokers.lock"
 	joinedVersion = 1
-	// joinedLockPatience is far longer than the rewrite of one small file.
-	joinedLockPatience = 10 * time.Second
+	// listLockPatience is far longer than the rewrite of one small file.
+	listLockPatience = 10 * time.Second
 )
 
 // Remote is a broker that this machine has joined, or that has attached to it.
@@ -38,8 +38,16 @@ type Joined struct {
 	Brokers []Remote `json:"brokers"`
 }
 
-// LoadJoined reads the home's list, which may be empty.
+// LoadJoined reads this place's list, which may be empty.
 func LoadJoined(h home.Home) (Joined, error) {
+	folder, err := HomeOf(h, home.Link)
+	if err != nil {
+		return Joined{}, err
+	}
+	return loadJoinedIn(folder)
+}
+
+func loadJoinedIn(h home.Home) (Joined, error) {
 	var joined Joined
 	if err := h.Load(joinedFile, joinedVersion, &joined); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Joined{}, err
@@ -47,25 +55,37 @@ func LoadJoined(h home.Home) (Joined, error) {
 	return joined, nil
 }
 
-// UpdateJoined changes the home's list, one process at a time.
+// UpdateJoined changes this place's list, one process at a time.
 func UpdateJoined(ctx context.Context, h home.Home, change func(*Joined) error) error {
-	ctx, cancel := context.WithTimeout(ctx, joinedLockPatience)
-	defer cancel()
-	lock, err := h.Lock(ctx, joinedLock)
-	if errors.Is(err, home.ErrLocked) {
-		return fault.New(fault.FileError, "another tabwire keeps %s locked", h.Path(joinedFile)).WithHint("Try again when it has finished.")
-	} else if err != nil {
+	folder, err := HomeOf(h, home.Link)
+	if err != nil {
 		return err
 	}
-	defer lock.Unlock()
-	joined, err := LoadJoined(h)
+	unlock, err := lockList(ctx, folder, joinedLock, joinedFile)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	joined, err := loadJoinedIn(folder)
 	if err != nil {
 		return err
 	}
 	if err := change(&joined); err != nil {
 		return err
 	}
-	return h.Save(joinedFile, joinedVersion, joined)
+	return folder.Save(joinedFile, joinedVersion, joined)
+}
+
+func lockList(ctx context.Context, h home.Home, name, list string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, listLockPatience)
+	defer cancel()
+	lock, err := h.Lock(ctx, name)
+	if errors.Is(err, home.ErrLocked) {
+		return nil, fault.New(fault.FileError, "another tabwire keeps %s locked", h.Path(list)).WithHint("Try again when it has finished.")
+	} else if err != nil {
+		return nil, err
+	}
+	return lock.Unlock, nil
 }
 
 // Find returns the broker of that name.

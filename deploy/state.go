@@ -13,7 +13,7 @@ import (
 // ownEntries are what tabwire keeps in its home.
 var ownEntries = []string{
 	"attachments.json", "audit.jsonl*", "broker.*", "brokers.*", "browsers.json", "extension", "files", "forwards.json",
-	"host.key", "installed.*", "link.*", "local.token", "offered-ports.json", "owners.*", "pairing.secret", "policy.txt",
+	"host.key", "installed.*", "link.*", "local.token", "offered-ports.json", "owners.*", "pairing.secret", "places", "places.*", "policy.txt",
 	"running.json", "service.xml", "spool",
 }
 

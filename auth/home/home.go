@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
 
 	"tabwire/auth/fault"
 )
@@ -23,7 +24,7 @@ const (
 // Home is a state folder. It need not exist yet: whatever writes to it creates it.
 type Home struct{ dir string }
 
-// Find returns the folder that TABWIRE_HOME names, or else ~/.tabwire.
+// Find returns the folder that TABWIRE_HOME names, or else ~/.tabwire, or where that cannot be written its stand-in among the Spares.
 func Find() (Home, error) {
 	if dir := os.Getenv(EnvVar); dir != "" {
 		return At(dir), nil
@@ -31,14 +32,17 @@ func Find() (Home, error) {
 	userDir, err := os.UserHomeDir()
 	if err != nil {
 		// Some MCP clients and login services strip even HOME.
-		account, accountErr := user.Current()
-		if accountErr != nil || account.HomeDir == "" {
+		switch account, accountErr := user.Current(); {
+		case accountErr == nil && account.HomeDir != "":
+			userDir = account.HomeDir
+		case runtime.GOOS == "linux":
+			userDir = "/" // What container engines give a uid with no account.
+		default:
 			return Home{}, fault.New(fault.FileError, "cannot find your home folder: %w", err).
 				WithHint("Set HOME, or set %s to a folder for tabwire's state.", EnvVar)
 		}
-		userDir = account.HomeDir
 	}
-	return At(filepath.Join(userDir, ".tabwire")), nil
+	return At(orSpare(At(filepath.Join(userDir, ".tabwire")).dir)), nil
 }
 
 // At returns the state folder at dir.

@@ -14,8 +14,9 @@ import (
 )
 
 func TestFindPrefersTheVariable(t *testing.T) {
-	t.Setenv("HOME", "/users/a")
-	for variable, want := range map[string]string{"": "/users/a/.tabwire", "/elsewhere": "/elsewhere"} {
+	userDir := t.TempDir()
+	t.Setenv("HOME", userDir)
+	for variable, want := range map[string]string{"": userDir + "/.tabwire", "/elsewhere": "/elsewhere"} {
 		t.Setenv(EnvVar, variable)
 		if h, err := Find(); err != nil || h.Path() != want {
 			t.Errorf("got %s, %v; want %s", h.Path(), err, want)

@@ -4,7 +4,6 @@ package home
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -39,16 +38,14 @@ func checkPrivate(file *os.File) error {
 }
 
 // shortSocketDir ignores TMPDIR, which differs between a shell and a client that strips the environment.
-func shortSocketDir() (string, error) {
-	dir := fmt.Sprintf("/tmp/tabwire-%d", os.Getuid())
+func shortSocketDir() (string, error) { return makeSpare("/tmp") }
+
+func makeSpare(parent string) (string, error) {
+	dir := spareIn(parent)
 	if err := os.Mkdir(dir, privateDirMode); err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", fault.File("create", dir, err)
 	}
-	info, err := os.Lstat(dir)
-	if err != nil {
-		return "", fault.File("read", dir, err)
-	}
-	if !info.IsDir() || !ownedByUs(info) || info.Mode()&othersBits != 0 {
+	if !isPrivateDir(dir) {
 		return "", fault.New(fault.FileError, "%s is not a private folder of yours, so no socket can go there", dir).
 			WithHint("Remove it, or set %s to a shorter path.", EnvVar)
 	}

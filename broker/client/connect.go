@@ -91,7 +91,10 @@ func (c *Client) dial(ctx context.Context, to destination, open api.Open, start 
 }
 
 func (c *Client) dialDaemon(ctx context.Context, daemon home.Daemon, start bool) (net.Conn, error) {
-	h := c.options.Home
+	h, err := auth.HomeOf(c.options.Home, daemon)
+	if err != nil {
+		return nil, err
+	}
 	conn, err := h.Dial(ctx, daemon.Socket())
 	if err == nil {
 		return conn, nil
@@ -119,7 +122,7 @@ func (c *Client) dialDaemon(ctx context.Context, daemon home.Daemon, start bool)
 	if !start {
 		return nil, fault.New(fault.NotConnected, "the %s is not running", daemon).WithHint("`tabwire status` starts it.")
 	}
-	if err := c.startDaemon(ctx, daemon); err != nil {
+	if err := c.startDaemon(ctx, h, daemon); err != nil {
 		return nil, err
 	}
 	if conn, err = h.Dial(ctx, daemon.Socket()); err != nil {

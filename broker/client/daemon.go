@@ -31,9 +31,8 @@ func ReportStart(to io.Writer, err error) {
 	_ = json.NewEncoder(to).Encode(outcome) // The client may have gone, and the daemon serves on.
 }
 
-// startDaemon returns once the daemon serves.
-func (c *Client) startDaemon(ctx context.Context, daemon home.Daemon) error {
-	h := c.options.Home
+// startDaemon returns once the daemon serves. h is the daemon's part of the home.
+func (c *Client) startDaemon(ctx context.Context, h home.Home, daemon home.Daemon) error {
 	cannot := func(err error) error {
 		return fault.New(fault.NotConnected, "cannot start the %s: %v", daemon, err).WithHint("See %s.", h.Path(daemon.Log()))
 	}
@@ -56,7 +55,7 @@ func (c *Client) startDaemon(ctx context.Context, daemon home.Daemon) error {
 	defer report.Close()
 
 	command := exec.CommandContext(context.WithoutCancel(ctx), executable, string(daemon), "--"+OnDemandFlag)
-	command.Env = append(os.Environ(), home.EnvVar+"="+h.Path())
+	command.Env = append(os.Environ(), home.EnvVar+"="+c.options.Home.Path())
 	command.Dir, command.Stdout, command.Stderr, command.SysProcAttr = h.Path(), reporter, log, detached()
 	err = command.Start()
 	_ = reporter.Close()
@@ -87,7 +86,10 @@ func (c *Client) startDaemon(ctx context.Context, daemon home.Daemon) error {
 
 // Stop ends one of the home's daemons, waits until it has gone, and reports whether it was running.
 func (c *Client) Stop(ctx context.Context, daemon home.Daemon) (bool, error) {
-	h := c.options.Home
+	h, err := auth.HomeOf(c.options.Home, daemon)
+	if err != nil {
+		return false, err
+	}
 	probe, err := h.Dial(ctx, daemon.Socket())
 	if errors.Is(err, os.ErrPermission) {
 		_, err = c.dialDaemon(ctx, daemon, false)

@@ -20,6 +20,9 @@ func Join(ctx context.Context, h home.Home, invite auth.Invite, name string) (au
 		}
 	}
 	// A home that cannot keep the token must not cost the invite.
+	if err := auth.SettleJoining(ctx, h); err != nil {
+		return auth.Remote{}, err
+	}
 	if err := auth.UpdateJoined(ctx, h, func(*auth.Joined) error { return nil }); err != nil {
 		return auth.Remote{}, err
 	}

@@ -30,6 +30,7 @@ type Config struct {
 
 // Link is a running link daemon.
 type Link struct {
+	// home is this place's own part of the home, which others may share.
 	home     home.Home
 	log      *slog.Logger
 	listener net.Listener
@@ -51,12 +52,16 @@ type Link struct {
 
 // Start makes this process the home's link. If there is one already, the error matches home.ErrRunning.
 func Start(ctx context.Context, config Config) (*Link, error) {
-	lock, err := config.Home.Claim(ctx, home.Link)
+	here, err := auth.SettleLink(ctx, config.Home)
+	if err != nil {
+		return nil, err
+	}
+	lock, err := here.Claim(ctx, home.Link)
 	if err != nil {
 		return nil, err
 	}
 	l := &Link{
-		home: config.Home, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+		home: here, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		peers: map[string]*peer{}, done: make(chan struct{}), onDemand: config.OnDemand,
 	}
 	if l.ports, err = loadOfferedPorts(l.home); err == nil {
@@ -69,7 +74,7 @@ func Start(ctx context.Context, config Config) (*Link, error) {
 	var sever context.CancelFunc
 	l.life, l.end = context.WithCancel(ctx)
 	l.severed, sever = context.WithCancel(context.WithoutCancel(ctx))
-	l.endpoint = endpoint.New(l.life, l.home, config.Trace)
+	l.endpoint = endpoint.New(l.life, config.Home, config.Trace)
 	err = l.reload()
 	l.streams.Go(func() {
 		home.Accept(l.listener, func(conn net.Conn) { l.streams.Go(func() { l.serve(tunnel.NewConn(conn)) }) })

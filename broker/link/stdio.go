@@ -46,6 +46,9 @@ func meet(ctx context.Context, c *client.Client, broker *tunnel.Conn) (*tunnel.C
 	if err := tunnel.CheckVersion("the broker", introduction.Version); err != nil {
 		return nil, err
 	}
+	if err := auth.SettleAttached(ctx, c.Home(), introduction.Fingerprint, introduction.Owner); err != nil {
+		return nil, err
+	}
 	remote, err := keepToken(ctx, c.Home(), broker, introduction)
 	if err != nil {
 		return nil, err

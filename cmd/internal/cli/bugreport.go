@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"tabwire/auth"
 	"tabwire/auth/home"
 	"tabwire/broker/api"
 	"tabwire/broker/client"
@@ -80,6 +81,7 @@ func reportAgents() (lines []string) {
 func reportLog(h home.Home, daemon home.Daemon) (lines []string) {
 	event := regexp.MustCompile(`^time=(\S+) level=(\w+) msg="?([\w ,;'` + "`" + `-]+?)"?(?: \w+=|$)`)
 	frame := regexp.MustCompile(`^\t.*?(\w+/\w+\.go:\d+)(?: \+0x\w+)?$`)
+	h, _ = auth.HomeOf(h, daemon)        // The diagnosis tells of a damaged home.
 	log, _ := h.ReadSecret(daemon.Log()) // A daemon that never ran has none.
 	for line := range strings.SplitSeq(string(log), "\n") {
 		if parts := event.FindStringSubmatch(line); parts != nil {

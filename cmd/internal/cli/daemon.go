@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tabwire/auth"
 	"tabwire/auth/home"
 	"tabwire/broker/client"
 	"tabwire/deploy/agents"
@@ -72,6 +73,7 @@ func stayLight() {
 // tendHome bounds the daemon's log. Once the home is gone it stops the daemon, which nothing could reach any more.
 func (d *daemonRun) tendHome(ctx context.Context, h home.Home, stop func()) {
 	defer stop()
+	h, _ = auth.HomeOf(h, d.daemon) // The daemon has just started there.
 	ticker := time.NewTicker(homeCheckInterval)
 	defer ticker.Stop()
 	for first, _ := os.Stat(h.Path()); ctx.Err() == nil; <-ticker.C {
