@@ -30,7 +30,7 @@ demo: browser build
 test:
 	$(MAKE) -j2 lint-js lint-go
 	$(MAKE) build
-	TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m ./e2e/cdp ./e2e/trust ./e2e/debug ./...
+	TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m ./e2e/cdp ./e2e/container ./e2e/trust ./e2e/debug ./...
 
 lint: lint-js lint-go
 
@@ -78,6 +78,7 @@ bench: node_modules/.package-lock.json $(AGENT_BROWSER)
 	chmod +x $(AGENT_BROWSER_BINARY)
 	go test ./e2e/bench -v -timeout 30m -bench . -benchtime 1x -agent-browser $(AGENT_BROWSER_BINARY) $(BENCH)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/connect -run '^$$' -bench Pacing -benchtime 1x)
+	$(if $(findstring -only,$(BENCH)),,go test ./e2e/container -run '^$$' -bench FirstCall -benchtime 5x)
 
 $(AGENT_BROWSER): | test-tools
 	npm install --ignore-scripts --no-package-lock --prefix $@ $(subst browser-,browser@,$(@F))

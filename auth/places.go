@@ -134,17 +134,16 @@ func settle(ctx context.Context, h home.Home, isOurs, isOwners func(home.Home) b
 	return folder, err
 }
 
-// LeaveShared forgets this place if the home is not on its own disk and another place's link runs in it. It reports whether that is so.
-func LeaveShared(ctx context.Context, h home.Home, dryRun bool) (shared bool, err error) {
+// IsGuest reports whether the home is not on this place's own disk, and another place's link runs in it.
+func IsGuest(h home.Home) bool {
 	all, err := loadPlaces(h)
-	if err != nil || all.here.Key == place.Keeper {
-		return false, nil // Without a list, nobody else is known to need the home.
-	}
-	shared = slices.ContainsFunc(all.Places, func(p storedPlace) bool { return p.Key != all.here.Key && linkRuns(all.folder(p)) })
-	if !shared || dryRun {
-		return shared, nil
-	}
-	return true, changePlaces(ctx, h, func(all *places) {
+	return err == nil && all.here.Key != place.Keeper &&
+		slices.ContainsFunc(all.Places, func(p storedPlace) bool { return p.Key != all.here.Key && linkRuns(all.folder(p)) })
+}
+
+// ForgetPlace removes this place's tokens and the other files of its link, which has ended.
+func ForgetPlace(ctx context.Context, h home.Home) error {
+	return changePlaces(ctx, h, func(all *places) {
 		all.Places = slices.DeleteFunc(all.Places, func(p storedPlace) bool { return p.Key == all.here.Key && all.erase(p) })
 	})
 }

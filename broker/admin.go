@@ -96,7 +96,7 @@ func reachable(address string) string {
 
 // Owners lists the owners, and how each is connected.
 func (b *Broker) Owners() api.OwnersResult {
-	var result api.OwnersResult
+	result := api.OwnersResult{Devcontainers: b.attachments.describeWatch()}
 	for _, stored := range b.store.Owners() {
 		info := api.OwnerInfo{Name: stored.Name, Scopes: stored.Identity().Scopes, Sites: stored.Sites, Created: stored.Created}
 		for _, token := range stored.Tokens {

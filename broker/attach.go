@@ -1,10 +1,12 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"io"
+	"slices"
 	"time"
 
 	"tabwire/auth"
@@ -33,12 +35,10 @@ func (b *Broker) serveAttach(s *stream) error {
 	if err := s.ReceiveWithin(tunnel.StallTimeout, tunnel.FrameMessage, &request); err != nil {
 		return err
 	}
-	a, how, err := b.planAttachment(request)
+	a, how, err := b.beginAttachment(request)
 	if err != nil {
 		return err
 	}
-	replaced := fault.New(fault.NotConnected, "it is being attached anew")
-	b.attachments.take(a.owner, a, replaced)
 	_, wasKnown := b.store.Owner(a.owner)
 
 	// Until the tunnel is up, a client that goes away takes its request with it.
@@ -72,33 +72,67 @@ func (b *Broker) serveAttach(s *stream) error {
 	}
 }
 
-func (b *Broker) planAttachment(request api.AttachRequest) (*attachment, attempt, error) {
-	how := attempt{requested: true}
+// beginAttachment works out whose attachment a request is, and ends that owner's earlier one.
+func (b *Broker) beginAttachment(request api.AttachRequest) (_ *attachment, how attempt, err error) {
+	how = attempt{requested: true, nameGiven: request.Owner != ""}
 	var target carrier.Target
 	if err := json.Unmarshal(request.Target, &target); err != nil || target.Program == "" || (target.Kind == carrier.Command && len(target.Prefix) == 0) {
 		return nil, how, fault.New(fault.ProtocolError, "the request names no target")
 	}
-	name := request.Owner
+	if how.terms, err = givenTerms(request.TokenTerms); err != nil {
+		return nil, how, err
+	}
+	container, err := carrier.Locate(b.life, target, carrier.Requested)
+	if err != nil {
+		return nil, how, fault.From(err).Within("cannot attach %s", target)
+	}
+	how.container = &container
+	all := &b.attachments
+	all.deciding.Lock()
+	defer all.deciding.Unlock()
+	name, target := request.Owner, container.Pin(target)
 	if name == "" {
-		name = auth.PlainName(target.Label())
-		// A name that merely coincides must not inherit another place's grants.
-		stored, attached := b.attachments.find(name)
-		if _, known := b.store.Owner(name); known && (!attached || !stored.Target.SamePlace(target)) {
-			return nil, how, fault.New(fault.InvalidParams, "the owner %q already stands for another place", name).
-				WithHint("Choose a name with --owner NAME. `--owner %s` moves that owner, with its grants, to %s.", name, target)
+		if name, target, err = b.nameFor(target, container); err != nil {
+			return nil, how, err
 		}
 	}
 	if err := auth.CheckName(name); err != nil {
 		return nil, how, err
 	}
-	if len(request.Scope)+len(request.Site) > 0 || request.Lifetime != 0 {
-		terms, err := termsOf(request.TokenTerms)
-		if err != nil {
-			return nil, how, err
+	before, _ := all.find(name)
+	a := b.newAttachment(name, storedAttachment{Target: target, Setup: request.Apply(before.Setup)})
+	all.take(name, a, errAttachedAnew)
+	return a, how, nil
+}
+
+// nameFor finds the owner that a target means, and the target by which to keep it attached.
+func (b *Broker) nameFor(target carrier.Target, container carrier.Container) (string, carrier.Target, error) {
+	if name, stored, _ := b.attachments.leadingTo(container); name != "" {
+		if stored.Target.Kind == carrier.Devcontainer {
+			target = container.ByFolder() // A container's name does not outlast a rebuild.
 		}
-		how.terms = &terms
+		return name, target, nil
 	}
-	return b.newAttachment(name, target), how, nil
+	name := auth.PlainName(target.Label())
+	stored, attached := b.attachments.find(name)
+	switch _, known := b.store.Owner(name); {
+	case !known || (attached && stored.Target.SamePlace(target)):
+		return name, target, nil
+	case target.Kind == carrier.Devcontainer && stored.Target.Project == target.Project:
+		return b.freeName(container), target, nil // It is another of the project's configurations.
+	}
+	// A name that merely coincides must not inherit another place's grants.
+	return "", target, fault.New(fault.InvalidParams, "the owner %q already stands for another place", name).
+		WithHint("Choose a name with --owner NAME. `--owner %s` moves that owner, with its grants, to %s.", name, target)
+}
+
+// givenTerms is nil if the request leaves the owner's as they are.
+func givenTerms(given api.TokenTerms) (*auth.Terms, error) {
+	if len(given.Scope)+len(given.Site) == 0 && given.Lifetime == 0 {
+		return nil, nil
+	}
+	terms, err := termsOf(given)
+	return &terms, err
 }
 
 // attachNow runs the first tunnel. It reports to attached once that is up, and returns why it ended; or it returns nil if it never came up.
@@ -107,16 +141,20 @@ func (a *attachment) attachNow(s *stream, foreground bool, how attempt, attached
 	stdio, far, err := a.firstCarrier(s, foreground)
 	wasUp, reason := false, fault.From(err)
 	if err == nil {
+		result := api.AttachResult{Owner: a.owner, Target: a.target.String(), Platform: far.Platform, Installed: far.Installed, PathLine: far.PathLine}
+		if !foreground {
+			result.Setup, how.container = a.noteSetup(far), cmp.Or(far.Container, how.container)
+		}
 		how.up = func() {
 			wasUp = true
-			// Nothing in the background can answer a prompt, so a foreground attachment is stored as idle.
-			if err := a.broker.record(a.owner, func(stored *storedAttachment) bool {
-				*stored = storedAttachment{Target: a.target.Lasting(), Idle: foreground}
-				return true
+			if err := a.broker.changeAttachments(func(stored *storedAttachments) {
+				// Nothing in the background can answer a prompt, so a foreground attachment is stored as idle.
+				stored.Attachments[a.owner] = storedAttachment{Target: a.target.Lasting(), Setup: a.setup, Idle: foreground}
+				stored.Revoked = slices.DeleteFunc(stored.Revoked, how.container.IsPlaceOf)
 			}); err != nil {
 				a.broker.log.Warn("the attachment will not outlast this broker", "owner", a.owner, "reason", err)
 			}
-			attached <- api.AttachResult{Owner: a.owner, Target: a.target.String(), Platform: far.Platform, Installed: far.Installed, PathLine: far.PathLine}
+			attached <- result
 		}
 		reason = a.serve(stdio, how)
 	}
@@ -132,12 +170,14 @@ func (a *attachment) attachNow(s *stream, foreground bool, how attempt, attached
 func (a *attachment) firstCarrier(s *stream, foreground bool) (io.ReadWriteCloser, carrier.Far, error) {
 	if !foreground {
 		var reported time.Time
-		return carrier.Open(a.life, a.target, carrier.Options{Mode: carrier.Requested, Executable: a.broker.executable, Progress: func(sent, size int64) {
+		options := a.options(carrier.Requested)
+		options.Progress = func(sent, size int64) {
 			if sent == size || time.Since(reported) > progressInterval {
 				reported = time.Now()
 				_ = s.Send(tunnel.FrameMessage, api.AttachEvent{Sent: sent, Size: size})
 			}
-		}})
+		}
+		return carrier.Open(a.life, a.target, options)
 	}
 	all, ticket, handed := &a.broker.attachments, rand.Text(), make(chan handover)
 	all.mu.Lock()
@@ -148,7 +188,7 @@ func (a *attachment) firstCarrier(s *stream, foreground bool) (io.ReadWriteClose
 		defer all.mu.Unlock()
 		delete(all.tickets, ticket)
 	}()
-	_ = s.Send(tunnel.FrameMessage, api.AttachEvent{Ticket: ticket}) // A client that has gone ends the attachment.
+	_ = s.Send(tunnel.FrameMessage, api.AttachEvent{Ticket: ticket, Setup: &a.setup}) // A client that has gone ends the attachment.
 	select {
 	case given := <-handed:
 		a.broker.work.Go(func() {

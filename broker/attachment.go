@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"reflect"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,34 +16,52 @@ import (
 	"tabwire/tunnel/carrier"
 )
 
-// introductionPatience covers the start of a link on a slow far side.
-const introductionPatience = 45 * time.Second
+const (
+	// introductionPatience covers the start of a link on a slow far side.
+	introductionPatience = 45 * time.Second
+	// The pause before a failed set-up is tried again doubles from the first to the last.
+	firstSetupRetry = 2 * time.Second
+	lastSetupRetry  = 256 * time.Second
+)
+
+var (
+	errAttachedAnew = fault.New(fault.NotConnected, "it is being attached anew")
+	// errOtherOwner matches the failure of an attachment whose far side holds another owner's token.
+	errOtherOwner = errors.New("attached as")
+)
 
 // attachment keeps one owner's tunnel up, over a command that this machine runs.
 type attachment struct {
 	broker *Broker
 	owner  string
 	target carrier.Target
+	setup  api.Setup
 	life   context.Context
 	end    context.CancelCauseFunc
 	done   chan struct{}
+	// wake says that its container may have started.
+	wake chan struct{}
 
-	connected atomic.Bool
-	failure   atomic.Pointer[fault.Error]
+	connected             atomic.Bool
+	failure, setupFailure atomic.Pointer[fault.Error]
 }
 
 // attempt says how one tunnel of an attachment comes about.
 type attempt struct {
 	// requested is set when the person asked for it just now. Only then is an owner made.
 	requested bool
+	// nameGiven says that the person chose the owner, and so means to replace whichever the far side has.
+	nameGiven bool
+	// container is the one that the tunnel leads into, if any.
+	container *carrier.Container
 	// terms, if set, replace the owner's.
 	terms *auth.Terms
 	// up is called once the tunnel serves.
 	up func()
 }
 
-func (b *Broker) newAttachment(owner string, target carrier.Target) *attachment {
-	a := &attachment{broker: b, owner: owner, target: target, done: make(chan struct{})}
+func (b *Broker) newAttachment(owner string, as storedAttachment) *attachment {
+	a := &attachment{broker: b, owner: owner, target: as.Target, setup: as.Setup, done: make(chan struct{}), wake: make(chan struct{}, 1)}
 	a.life, a.end = context.WithCancelCause(b.life)
 	return a
 }
@@ -57,19 +77,83 @@ func (a *attachment) finish() {
 	close(a.done)
 }
 
+func (a *attachment) options(mode carrier.Mode) carrier.Options {
+	return carrier.Options{Mode: mode, Executable: a.broker.executable, Setup: a.setup.Args()}
+}
+
 // keepAttached attaches again and again, until the attachment ends or only the person can help.
 func (a *attachment) keepAttached() {
 	var backoff tunnel.Backoff
-	for {
-		conn, _, err := carrier.Open(a.life, a.target, carrier.Options{Mode: carrier.Background, Executable: a.broker.executable})
+	for target := a.target; ; {
+		conn, far, err := carrier.Open(a.life, target, a.options(carrier.Background))
 		if err == nil {
 			var since time.Time
-			err = a.serve(conn, attempt{up: func() { since = time.Now() }})
+			a.noteSetup(far)
+			err = a.serve(conn, attempt{container: far.Container, up: func() {
+				if since = time.Now(); far.Container != nil {
+					target = a.pin(far.Container.Pin(target))
+				}
+			}})
 			if !since.IsZero() {
 				backoff.Lasted(since)
 			}
 		}
-		if !a.worthRetrying(fault.From(err)) || !backoff.Wait(a.life, nil) {
+		if !a.worthRetrying(fault.From(err)) {
+			return
+		}
+		if a.broker.attachments.watch.Load().wakes(target, errors.Is(err, carrier.ErrNoDevcontainer)) {
+			backoff.Reset()
+			select {
+			case <-a.wake:
+			case <-time.After(parkedRetry):
+			case <-a.life.Done():
+			}
+		} else if !backoff.Wait(a.life, a.wake) {
+			return
+		}
+	}
+}
+
+func (a *attachment) wakeUp() {
+	select {
+	case a.wake <- struct{}{}:
+	default:
+	}
+}
+
+// pin stores what a connection showed of the target.
+func (a *attachment) pin(target carrier.Target) carrier.Target {
+	if stored, _ := a.broker.attachments.find(a.owner); stored.Untried || !reflect.DeepEqual(stored.Target, target.Lasting()) {
+		if err := a.broker.record(a.owner, func(stored *storedAttachment) { stored.Target, stored.Untried = target.Lasting(), false }); err != nil {
+			a.broker.log.Warn("cannot record the attachment's project", "owner", a.owner, "reason", err)
+		}
+	}
+	return target
+}
+
+// noteSetup keeps a failure to set the far side up, for `tabwire owners` to show.
+func (a *attachment) noteSetup(far carrier.Far) *api.Outcome {
+	outcome := a.setup.Outcome(far.Setup)
+	if outcome != nil {
+		if a.setupFailure.Store(outcome.Error); outcome.Error != nil {
+			a.broker.log.Warn("cannot set up the far side", "owner", a.owner, "reason", outcome.Error)
+		}
+	}
+	return outcome
+}
+
+// mendSetup tries a failed set-up again while the tunnel lasts. A new container's own commands often mend the cause, as by a chown.
+func (a *attachment) mendSetup(ctx context.Context) {
+	for pause := firstSetupRetry; pause <= lastSetupRetry && a.setupFailure.Load() != nil; pause *= 2 {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		far, err := carrier.SetUp(ctx, a.target, a.options(carrier.Background))
+		if err == nil {
+			a.noteSetup(far)
+		} else if !fault.From(err).Retry {
 			return
 		}
 	}
@@ -88,8 +172,13 @@ func (a *attachment) worthRetrying(reason *fault.Error) bool {
 		}
 		return true
 	}
+	if stored, _ := a.broker.attachments.find(a.owner); stored.Untried && errors.Is(reason, errOtherOwner) {
+		log.Info("the devcontainer has an owner already")
+		a.broker.work.Go(func() { _ = a.broker.Revoke(a.owner) }) // The person may have been quicker.
+		return false
+	}
 	log.Warn("stopped attaching; run `tabwire attach` again")
-	if err := a.broker.record(a.owner, func(stored *storedAttachment) bool { stored.Stopped = reason; return true }); err != nil {
+	if err := a.broker.record(a.owner, func(stored *storedAttachment) { stored.Stopped = reason }); err != nil {
 		log.Warn("cannot record that", "error", err)
 	}
 	return false
@@ -100,6 +189,10 @@ func (a *attachment) serve(stdio io.ReadWriteCloser, how attempt) *fault.Error {
 	b := a.broker
 	conn := tunnel.NewConn(tunnel.AsConn(stdio))
 	defer conn.Close()
+	var published []int
+	if how.container != nil {
+		published = how.container.Published(a.life)
+	}
 	ownerID, err := a.introduce(conn, how)
 	if err != nil {
 		if reason, ok := errors.AsType[*fault.Error](err); ok {
@@ -107,7 +200,7 @@ func (a *attachment) serve(stdio io.ReadWriteCloser, how attempt) *fault.Error {
 		}
 		return fault.New(fault.NotConnected, "the far side's tabwire ended before the tunnel was up").WithHint("See link.log in its tabwire home.")
 	}
-	t, login, err := b.logIn(a.life, arrival{carrier: conn, from: a.target.String(), ownerID: ownerID})
+	t, login, err := b.logIn(a.life, arrival{carrier: conn, from: a.target.String(), ownerID: ownerID, published: published})
 	if err != nil {
 		return fault.From(err)
 	}
@@ -118,6 +211,11 @@ func (a *attachment) serve(stdio io.ReadWriteCloser, how attempt) *fault.Error {
 		}
 	})()
 	defer a.connected.Store(false)
+	lasting, dropped := context.WithCancel(a.life)
+	var mending sync.WaitGroup
+	defer mending.Wait()
+	defer dropped()
+	mending.Go(func() { a.mendSetup(lasting) })
 	return b.serveTunnel(t, login, func() {
 		a.connected.Store(true)
 		a.failure.Store(nil)
@@ -162,6 +260,10 @@ func (a *attachment) admit(holding api.Holding, how attempt) (string, error) {
 	held, err := store.CheckHash(holding.TokenHash)
 	owner, known := store.Owner(a.owner)
 	switch {
+	case how.requested && !how.nameGiven && how.container.ID != "" && err == nil && held.Name != a.owner && len(a.broker.owner(held.ID).openTunnels()) > 0:
+		// The engine could not tell that this is the same user, or the container was reached some other way.
+		return "", fault.New(fault.InvalidParams, "it is already %w %q", errOtherOwner, held.Name).
+			WithHint("Add `--owner %s` to keep that owner, or another name to replace it.", held.Name)
 	case how.terms != nil:
 		return store.Issue(a.owner, *how.terms)
 	case err == nil && held.Name == a.owner:
@@ -169,7 +271,7 @@ func (a *attachment) admit(holding api.Holding, how attempt) (string, error) {
 	case how.requested:
 		return store.Issue(a.owner, auth.Terms{Scopes: owner.Scopes, Sites: owner.Sites})
 	case err == nil:
-		return "", fault.New(fault.AttachFailed, "it is now attached as %q", held.Name).WithHint("Run `tabwire revoke %s` to forget this name.", a.owner)
+		return "", fault.New(fault.AttachFailed, "it is now %w %q", errOtherOwner, held.Name).WithHint("Run `tabwire revoke %s` to forget this name.", a.owner)
 	case !known || owner.LifetimeSeconds > 0:
 		// A token that was meant to end is not renewed unasked.
 		return "", fault.New(fault.Unauthorized, "its token is gone or has expired").WithHint("Run `tabwire attach` again.")

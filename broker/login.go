@@ -74,6 +74,8 @@ type arrival struct {
 	from string
 	// ownerID, if set, is the only owner that may log in.
 	ownerID string
+	// published is what the engine says of the container, never what the far side does.
+	published []int
 }
 
 func (b *Broker) acceptTCP(conn net.Conn) {
@@ -91,7 +93,7 @@ func (b *Broker) acceptTCP(conn net.Conn) {
 // logIn runs the handshake. An invite gets its token in the welcome, and no tunnel.
 func (b *Broker) logIn(ctx context.Context, from arrival) (*ownerTunnel, auth.Login, error) {
 	var login auth.Login
-	t := &ownerTunnel{from: from.from}
+	t := &ownerTunnel{from: from.from, published: from.published}
 	server := tunnel.Server{
 		HostKey: b.hostKey,
 		Check:   func(credential tunnel.Credential) error { return b.judge(ctx, from, credential) },

@@ -27,6 +27,8 @@ type ownerTunnel struct {
 	from string
 	// sharesLoopback says that the link runs beside the broker, so its localhost is the browser's.
 	sharesLoopback bool
+	// published lists the ports of the browser's localhost that the engine leads to the same port of the attached container.
+	published []int
 }
 
 // budget counts something against a limit.

@@ -95,6 +95,8 @@ func (b *Broker) dispatchStream(s *stream) error {
 		return b.serveCDPURL(s)
 	case api.StreamAttach:
 		return b.serveAttach(s)
+	case api.StreamDevcontainers:
+		return b.serveDevcontainers(s)
 	case api.StreamCarrier:
 		return b.serveCarrier(s)
 	default:

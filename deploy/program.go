@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"tabwire/auth/fault"
 )
@@ -16,6 +17,10 @@ const launcherVariable = "TABWIRE_LAUNCHER"
 func Program() (path string, onPath bool, err error) {
 	if path, err = os.Executable(); err != nil {
 		return "", false, fault.New(fault.FileError, "cannot find this program's own file: %w", err)
+	}
+	// In a home that machines of several kinds share, a script beside the binaries picks one.
+	if launcher := os.Getenv(launcherVariable); strings.HasPrefix(path, launcher+"-") && filepath.IsAbs(launcher) {
+		path = launcher
 	}
 	found, err := exec.LookPath("tabwire")
 	if err == nil && filepath.IsAbs(found) && (sameFile(found, path) || sameFile(found, os.Getenv(launcherVariable))) {

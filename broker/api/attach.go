@@ -25,16 +25,20 @@ type AttachmentInfo struct {
 	State  AttachmentState `json:"state"`
 	// Error is why it is not connected.
 	Error *fault.Error `json:"error,omitempty"`
+	// SetupError is why its agents or its opener are not set up.
+	SetupError *fault.Error `json:"setup_error,omitempty"`
 }
 
 // Text implements Result.
 func (a AttachmentInfo) Text() string {
 	text := a.Target + " " + string(a.State)
 	if a.Error != nil {
-		text += ": " + OneLine(a.Error.Message) + ". " + a.Error.Hint
+		text += ": " + explain(a.Error)
 	}
 	return text
 }
+
+func explain(err *fault.Error) string { return OneLine(err.Message + ". " + err.Hint) }
 
 // AttachRequest is the message on a StreamAttach. Attaching is no operation of the
 // catalogue, because it runs a command: no agent may reach it through `call` or a batch.
@@ -45,6 +49,7 @@ type AttachRequest struct {
 	Target json.RawMessage `json:"target"`
 	// Foreground says that the client runs the carrier, and hands it over on a StreamCarrier.
 	Foreground bool `json:"foreground,omitempty"`
+	SetupChange
 	TokenTerms
 }
 
@@ -52,6 +57,8 @@ type AttachRequest struct {
 type AttachEvent struct {
 	// Ticket asks a foreground client for its carrier.
 	Ticket string `json:"ticket,omitempty"`
+	// Setup comes with the ticket, for that client to apply.
+	Setup *Setup `json:"setup,omitempty"`
 	// Sent and Size tell how the install advances.
 	Sent int64 `json:"sent,omitempty"`
 	Size int64 `json:"size,omitempty"`
@@ -68,6 +75,8 @@ type AttachResult struct {
 	Installed bool `json:"installed"`
 	// PathLine is the line that makes `tabwire` callable there, if it is not yet.
 	PathLine string `json:"path_line,omitempty"`
+	// Setup is how the attachment's Setup went, if it has one. The tunnel is up either way.
+	Setup *Outcome `json:"setup,omitempty"`
 }
 
 // Text implements Result.

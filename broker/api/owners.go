@@ -56,6 +56,8 @@ type OwnerInfo struct {
 // OwnersResult is the result of Owners.
 type OwnersResult struct {
 	Owners []OwnerInfo `json:"owners"`
+	// Devcontainers is set while `tabwire attach --devcontainers` holds.
+	Devcontainers *DevcontainersInfo `json:"devcontainers,omitempty"`
 }
 
 // Text implements Result.
@@ -72,6 +74,12 @@ func (r OwnersResult) Text() string {
 		if !owner.Expires.IsZero() {
 			lines[i] += "; token ends " + owner.Expires.Format(time.RFC3339)
 		}
+		if owner.Attachment != nil && owner.Attachment.SetupError != nil {
+			lines[i] += "; `tabwire install` failed there: " + explain(owner.Attachment.SetupError)
+		}
+	}
+	if r.Devcontainers != nil {
+		lines = append(lines, r.Devcontainers.Text())
 	}
 	return strings.Join(lines, "\n")
 }

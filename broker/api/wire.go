@@ -82,6 +82,8 @@ const (
 	StreamDial StreamKind = "dial"
 	// StreamAttach carries an AttachRequest and its events.
 	StreamAttach StreamKind = "attach"
+	// StreamDevcontainers carries a DevcontainersRequest and its answer.
+	StreamDevcontainers StreamKind = "devcontainers"
 	// StreamCarrier hands a daemon a carrier that another process of its machine started.
 	StreamCarrier StreamKind = "carrier"
 	// StreamReload tells the link that the joined brokers changed.

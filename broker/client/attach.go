@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -17,6 +18,8 @@ type Attachment struct {
 	Owner  string
 	Target carrier.Target
 	Terms  api.TokenTerms
+	// Setup is stored with the attachment, and applied each time that it connects.
+	Setup api.SetupChange
 }
 
 // Attach returns once the target is connected. The broker keeps it so from then on.
@@ -28,7 +31,7 @@ func (c *Client) Attach(ctx context.Context, attachment Attachment) (api.AttachR
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	for {
-		event, err := nextAttachEvent(ctx, conn)
+		event, err := nextFromBroker[api.AttachEvent](ctx, conn)
 		if err != nil {
 			return api.AttachResult{}, err
 		}
@@ -72,12 +75,13 @@ func (c *Client) carryOnce(ctx context.Context, attachment Attachment, start boo
 	}
 	defer control.Close()
 	defer context.AfterFunc(ctx, func() { _ = control.Close() })()
-	event, err := nextAttachEvent(ctx, control)
+	event, err := nextFromBroker[api.AttachEvent](ctx, control)
 	if err != nil {
 		return err
 	}
+	setup := *cmp.Or(event.Setup, &api.Setup{})
 	stdio, far, err := carrier.Open(ctx, attachment.Target, carrier.Options{
-		Mode: carrier.Foreground, Progress: c.reportInstall, Executable: c.options.Executable,
+		Mode: carrier.Foreground, Progress: c.reportInstall, Executable: c.options.Executable, Setup: setup.Args(),
 	})
 	if err != nil {
 		return fault.From(err).Within("cannot attach %s", attachment.Target)
@@ -90,11 +94,12 @@ func (c *Client) carryOnce(ctx context.Context, attachment Attachment, start boo
 	defer handed.Close()
 	go tunnel.Splice(handed, stdio) // It ends with the two, which are closed on return.
 	for {
-		if event, err = nextAttachEvent(ctx, control); err != nil {
+		if event, err = nextFromBroker[api.AttachEvent](ctx, control); err != nil {
 			return err
 		}
 		if result := event.Attached; result != nil {
 			result.Platform, result.Installed, result.PathLine = far.Platform, far.Installed, far.PathLine
+			result.Setup = setup.Outcome(far.Setup)
 			up(*result)
 		}
 	}
@@ -110,13 +115,15 @@ func (c *Client) requestAttach(ctx context.Context, attachment Attachment, foreg
 		return nil, err
 	}
 	// If this fails, so does the first read.
-	_ = conn.Send(tunnel.FrameMessage, api.AttachRequest{Owner: attachment.Owner, Target: target, Foreground: foreground, TokenTerms: attachment.Terms})
+	_ = conn.Send(tunnel.FrameMessage, api.AttachRequest{
+		Owner: attachment.Owner, Target: target, Foreground: foreground, SetupChange: attachment.Setup, TokenTerms: attachment.Terms,
+	})
 	return conn, nil
 }
 
-// nextAttachEvent needs no deadline of its own: the broker bounds each step of attaching.
-func nextAttachEvent(ctx context.Context, conn *tunnel.Conn) (api.AttachEvent, error) {
-	var event api.AttachEvent
+// nextFromBroker needs no deadline of its own: the broker bounds each step of attaching.
+func nextFromBroker[Event any](ctx context.Context, conn *tunnel.Conn) (Event, error) {
+	var event Event
 	err := conn.Receive(tunnel.FrameMessage, &event)
 	if ctx.Err() != nil {
 		return event, fault.From(ctx.Err())

@@ -144,6 +144,8 @@ func (e *examination) broker(ctx context.Context) (string, error) {
 		for _, owner := range owners.Owners {
 			if owner.Attachment != nil && !owner.Connected {
 				e.warnings = append(e.warnings, owner.Name+": "+owner.Attachment.Text())
+			} else if owner.Attachment != nil && owner.Attachment.SetupError != nil {
+				e.warnings = append(e.warnings, owner.Name+": "+api.OneLine(owner.Attachment.SetupError.Message))
 			}
 		}
 	}

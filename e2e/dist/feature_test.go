@@ -8,86 +8,64 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"tabwire/broker/api"
 	h "tabwire/e2e/harness"
 )
 
-// image is a root file system that holds busybox, any library that it needs, and the feature, and nothing else.
-type image string
+const featureDir = "/deploy/devcontainer/tabwire"
 
-func newImage(t *testing.T) image {
+// withFeature is a project that has the feature in its own folder, as the example does.
+func withFeature(t *testing.T, options h.P) *h.Project {
 	t.Helper()
-	root := h.TempDir(t)
-	for _, dir := range []string{"bin", "dev", "proc", "tmp", "etc", "home/dev"} {
-		h.Check(t, os.MkdirAll(root+"/"+dir, 0o755))
-	}
-	busybox, err := exec.LookPath("busybox")
-	h.Check(t, err)
-	h.Check(t, os.WriteFile(root+"/bin/busybox", []byte(read(t, busybox)), 0o755))
-	for _, library := range regexp.MustCompile(`/\S+`).FindAllString(h.Finish(t, command(t, "ldd", busybox), "").Stdout, -1) {
-		h.Check(t, os.MkdirAll(root+filepath.Dir(library), 0o755))
-		h.Check(t, os.WriteFile(root+library, []byte(read(t, library)), 0o755))
-	}
-	h.Check(t, os.WriteFile(root+"/dev/null", nil, 0o666))
-	for applet := range strings.FieldsSeq(run(t, command(t, busybox, "--list"))) {
-		_ = os.Symlink("busybox", root+"/bin/"+applet) // It lists itself too.
-	}
-	h.Check(t, os.CopyFS(root+"/feature", os.DirFS(h.Root()+"/deploy/devcontainer/tabwire")))
-	return image(root)
-}
-
-// prefix runs its further arguments inside, in a mount namespace of their own.
-func (i image) prefix(env ...string) []string {
-	const enter = `mount --rbind /proc "$0/proc" && mount --bind /dev/null "$0/dev/null" && exec chroot "$0" "$@"`
-	return append([]string{"unshare", "--map-root-user", "--mount", "sh", "-c", enter, string(i), "/bin/env", "-i", "PATH=/usr/local/bin:/bin", "HOME=/home/dev"}, env...)
-}
-
-func (i image) command(t *testing.T, args ...string) *exec.Cmd {
-	return command(t, i.prefix(args...)...)
+	project := h.Docker(t).NewProject(t, "shop", h.P{"features": h.P{"./tabwire": options}})
+	h.Check(t, os.CopyFS(project.Dir+"/.devcontainer/tabwire", os.DirFS(h.Root()+featureDir)))
+	return project
 }
 
 func TestTheFeatureInstallsFromAnArchive(t *testing.T) {
+	project := withFeature(t, h.P{"archive": "release.tar.gz", "agents": "claude,codex"})
+	project.Write(t, ".devcontainer/tabwire/release.tar.gz", read(t, released("tabwire_VERSION_linux_ARCH.tar.gz")))
+	box := project.Up(t)
+	h.Contains(t, box.Run(t, "tabwire", "version"), api.Version)
+	h.Contains(t, box.Shell(t, "cat ~/.codex/config.toml"), `command = "/usr/local/bin/tabwire"`)
+
+	t.Log("the image's own tabwire serves where no other could run")
+	image := project.Engine.Run(t, "inspect", "--format", "{{.Image}}", box.ID)
+	project.Engine.Image = image
+	locked, laptop := project.Engine.Start(t, "--read-only", "--tmpfs", "/tmp:noexec"), h.NewBroker(t, h.Options{})
+	project.Engine.On(laptop.Local).Run(t, "attach", "docker://"+locked.ID, "--owner", "locked")
+	locked.AwaitBroker(t)
+}
+
+func TestTheFeatureChecksADownloadedArchive(t *testing.T) {
 	archive := read(t, released("tabwire_VERSION_linux_ARCH.tar.gz"))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(archive)) }))
 	defer server.Close()
-	box, from := newImage(t), "ARCHIVE="+server.URL+"/release.tar.gz"
+	box, from := h.Docker(t).Start(t, "--network", "host", "-v", h.Root()+featureDir+":/feature:ro"), "ARCHIVE="+server.URL+"/release.tar.gz"
 	for why, options := range map[string][]string{
-		"needs the option sha256":    {from},
-		"SHA-256 is":                 {from, "SHA256=00"},
-		"needs tabwire in the image": {"AGENTS=claude"},
-		"takes names":                {"AGENTS=$(x)"},
+		"needs the option sha256":    {"env", from},
+		"SHA-256 is":                 {"env", from, "SHA256=00"},
+		"needs tabwire in the image": {"env", "AGENTS=claude"},
+		"takes names":                {"env", "AGENTS=$(x)"},
 	} {
-		refused := h.Finish(t, box.command(t, append(options, "/feature/install.sh")...), "")
+		refused := box.Try(t, append(options, "/feature/install.sh")...)
 		h.Equal(t, refused.Status, 1)
 		h.Contains(t, refused.Stderr, why)
 	}
 	for range 2 {
-		run(t, box.command(t, from, fmt.Sprintf("SHA256=%x", sha256.Sum256([]byte(archive))), "AGENTS=claude,codex", "/feature/install.sh"))
+		box.Run(t, "env", from, fmt.Sprintf("SHA256=%x", sha256.Sum256([]byte(archive))), "/feature/install.sh")
 	}
-	h.Contains(t, run(t, box.command(t, "tabwire", "version")), api.Version)
-	run(t, box.command(t, "/usr/local/lib/tabwire/post-create.sh"))
-	h.Contains(t, read(t, string(box), "home/dev/.codex/config.toml"), `command = "/usr/local/bin/tabwire"`)
+	h.Contains(t, box.As("dev").Run(t, "tabwire", "version"), api.Version)
 }
 
 func TestAnImageWithOnlyTheFeatureReadsAPageOnceAttached(t *testing.T) {
-	box, stack := newImage(t), h.Shared()
-	run(t, box.command(t, "/feature/install.sh"))
-	run(t, box.command(t, "/usr/local/lib/tabwire/post-create.sh"))
-	h.Contains(t, h.Finish(t, box.command(t, "tabwire", "status"), "").Stderr, "tabwire attach .")
-
-	attach := []string{"attach", "--binary", unpacked() + "/tabwire", "--owner", "box", "--install", "claude", "--"}
-	attached := run(t, stack.Local.Command(h.Context(t), unpacked()+"/tabwire", append(attach, box.prefix()...)...))
-	t.Cleanup(func() {
-		_ = stack.Revoke("box")
-		run(t, box.command(t, "tabwire", "stop"))
-	})
+	laptop, project := h.NewLaptop(t, h.Options{}), withFeature(t, h.P{})
+	box := project.Up(t)
+	h.Contains(t, box.Try(t, "tabwire", "status").Stderr, "tabwire attach .")
+	attached := project.Attach(t, laptop.Local, ".", "--binary", unpacked()+"/tabwire", "--install", "claude")
 	h.Contains(t, attached, "/home/dev/.claude.json")
 	h.Lacks(t, attached, "export PATH")
-	h.Contains(t, run(t, box.command(t, "tabwire", "navigate", h.NewSite(t).Page(`<button>Save</button>`))), `button "Save"`)
+	h.Contains(t, box.Run(t, "tabwire", "navigate", h.OnHost("shop.test", h.NewSite(t).Page(`<button>Save</button>`))), `button "Save"`)
 }

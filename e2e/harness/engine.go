@@ -23,6 +23,7 @@ const confined = `#!/bin/sh
 export PATH='%[4]s'
 case $1 in
 events) echo $$ >'%[1]s/events.pid'; shift; set -- events --filter 'label=%[3]s' "$@" ;;
+build) shift; set -- build --force-rm --label '%[3]s' "$@" ;;
 ps) shift; set -- ps --filter 'label=%[3]s' "$@" ;;
 esac
 exec '%[2]s' "$@"
@@ -108,6 +109,7 @@ func (e *Engine) clear(t Scope) {
 	filter := "--filter=label=" + e.Label
 	for _, kind := range [][2][]string{
 		{{"ps", "-aq"}, {"rm", "-fv"}},
+		{{"images", "-q", filter}, {"rmi", "-f"}},
 		{{"volume", "ls", "-q", filter}, {"volume", "rm"}},
 		{{"network", "ls", "-q", filter}, {"network", "rm"}},
 	} {

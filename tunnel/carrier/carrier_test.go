@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -34,25 +35,25 @@ func put(t *testing.T, path, content string) string {
 	return path
 }
 
-// place is a near side with one binary, and a far home.
-type place struct {
+// sides is a near side with one binary, and a far home.
+type sides struct {
 	t                *testing.T
 	near, home, path string
 }
 
-func newPlace(t *testing.T) *place {
-	p := &place{t: t, near: t.TempDir(), home: filepath.Join(t.TempDir(), "it's home"), path: "/usr/bin:/bin"}
+func newSides(t *testing.T) *sides {
+	p := &sides{t: t, near: t.TempDir(), home: filepath.Join(t.TempDir(), "it's home"), path: "/usr/bin:/bin"}
 	put(t, p.near+"/tabwire", fakeTabwire(1))
 	put(t, p.home+"/.profile", "")
 	return p
 }
 
 // open runs the far side behind a shell script, which ends by running "$@".
-func (p *place) open(script string, outer ...string) (Far, error) {
+func (p *sides) open(script string, outer ...string) (Far, error) {
 	return p.openTarget(Target{Kind: Command, Prefix: append(outer, "env", "HOME="+p.home, "PATH="+p.path, "sh", "-c", script, "sh")}, Requested)
 }
 
-func (p *place) openTarget(target Target, mode Mode) (Far, error) {
+func (p *sides) openTarget(target Target, mode Mode) (Far, error) {
 	p.t.Helper()
 	if err := target.Capture(p.t.Context()); err != nil {
 		return Far{}, err
@@ -70,7 +71,7 @@ func (p *place) openTarget(target Target, mode Mode) (Far, error) {
 	return far, nil
 }
 
-func (p *place) installed() []string {
+func (p *sides) installed() []string {
 	entries, _ := os.ReadDir(p.home + "/.tabwire/bin")
 	var names []string
 	for _, entry := range entries {
@@ -95,21 +96,21 @@ func wantFault(t *testing.T, err error, code fault.Code, retry bool, words ...st
 const plain = `exec "$@"`
 
 func TestInstallsOnlyWhenNotCurrent(t *testing.T) {
-	p := newPlace(t)
+	p := newSides(t)
 	const noisy = `echo Welcome; head -c 100000 /dev/zero; echo "tabwire-says: failed mid-line"; printf 'no newline'; echo warning >&2; ` + plain
 	for step, want := range []bool{true, false, true} {
 		if step == 2 {
 			put(t, p.near+"/tabwire", fakeTabwire(1)+"newer")
 		}
 		far, err := p.open(noisy)
-		if err != nil || far.Installed != want || far.Platform != ownPlatform || fmt.Sprint(p.installed()) != "[tabwire]" {
+		if err != nil || far.Installed != want || far.Platform != ownPlatform || fmt.Sprint(p.installed()) != "[.platform tabwire]" {
 			t.Fatalf("step %d: %+v, %v, %v", step, far, err, p.installed())
 		}
 	}
 }
 
 func TestTabwireBecomesCallableOrTheLineIsGiven(t *testing.T) {
-	p := newPlace(t)
+	p := newSides(t)
 	far, _ := p.open(plain)
 	if far, err := p.open(far.PathLine + "; " + plain); err != nil || far.PathLine != "" {
 		t.Fatalf("the line did not help: %+v, %v", far, err)
@@ -125,7 +126,7 @@ func TestTabwireBecomesCallableOrTheLineIsGiven(t *testing.T) {
 }
 
 func TestWhereTheBinaryComesFrom(t *testing.T) {
-	p := newPlace(t)
+	p := newSides(t)
 	put(t, p.home+"/tools/uname", "#!/bin/sh\necho Linux riscv64")
 	p.path = p.home + "/tools:" + p.path
 	_, err := p.open(plain)
@@ -145,8 +146,32 @@ func TestWhereTheBinaryComesFrom(t *testing.T) {
 	}
 }
 
+func TestMachinesOfTwoKindsShareAHome(t *testing.T) {
+	p := newSides(t)
+	put(t, p.home+"/other/uname", "#!/bin/sh\necho Linux riscv64")
+	put(t, p.near+"/tabwire-linux-riscv64", fakeTabwire(2))
+	const other = `PATH=$HOME/other:$PATH; `
+	for step, script := range []string{plain, other + plain, plain, other + plain} {
+		if far, err := p.open(script); err != nil || far.Installed != (step < 2) {
+			t.Fatalf("step %d: %+v, %v", step, far, err)
+		}
+	}
+	for script, want := range map[string]string{"": "1 ", other: "2 "} {
+		said, err := exec.Command("env", "HOME="+p.home, "sh", "-c", script+`"$HOME/.tabwire/bin/tabwire" link --describe`).Output()
+		if !strings.HasPrefix(string(said), want) {
+			t.Errorf("%q ran %q, %v", script, said, err)
+		}
+	}
+}
+
+func TestTheFeatureHasTheSameLauncher(t *testing.T) {
+	if features, err := os.ReadFile("../../deploy/devcontainer/tabwire/launcher.sh"); string(features) != launcher {
+		t.Fatal("copy launcher.sh there", err)
+	}
+}
+
 func TestABinaryThatDoesNotFit(t *testing.T) {
-	p := newPlace(t)
+	p := newSides(t)
 	put(t, p.near+"/tabwire", "#!/missing/loader\n")
 	_, err := p.open(plain)
 	wantFault(t, err, fault.AttachFailed, false, "does not run on the far side")
@@ -173,7 +198,7 @@ func TestFarSidesThatFail(t *testing.T) {
 		says   string
 	}{
 		"full disk":      {`mount -t tmpfs -o size=64k none "$HOME" && ` + plain, mounting, fault.AttachFailed, false, "No space left"},
-		"read-only disk": {`mount -t tmpfs -o ro none "$HOME" && ` + plain, mounting, fault.AttachFailed, false, "Read-only"},
+		"read-only disk": {`mount -t tmpfs -o ro none "$HOME" && export TABWIRE_HOME="$HOME/state" && ` + plain, mounting, fault.AttachFailed, false, "Read-only"},
 		"cut midway":     {`dd bs=1 count=20000 2>/dev/null | "$@"`, nil, fault.AttachFailed, true, ""},
 		"garbled upload": {`PATH=$HOME/garbling:$PATH; ` + plain, nil, fault.AttachFailed, false, "wrong checksum"},
 		"unknown host":   {`echo 'ssh: Could not resolve hostname nope' >&2; exit 255`, nil, fault.AttachFailed, true, "Could not resolve"},
@@ -183,7 +208,7 @@ func TestFarSidesThatFail(t *testing.T) {
 		"endless noise":  {`yes`, nil, fault.AttachFailed, false, "started no shell"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := newPlace(t)
+			p := newSides(t)
 			put(t, p.home+"/garbling/head", "#!/bin/sh\n/usr/bin/head \"$@\" | tr x y")
 			_, err := p.open(c.script, c.outer...)
 			wantFault(t, err, c.code, c.retry, c.says)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 // lastingVariables say where a tool finds its config, its daemon or its agent. They hold no secret, so they may be stored.
 var lastingVariables = []string{
-	"PATH", "HOME", "USER", "LOGNAME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK", "KRB5CCNAME",
+	"PATH", "HOME", "USER", "USERNAME", "LOGNAME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "SSH_AUTH_SOCK", "KRB5CCNAME",
 	"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY",
 	"CONTAINER_HOST", "CONTAINER_CONNECTION", "CONTAINER_SSHKEY", "CONTAINERS_CONF",
 	"KUBECONFIG", "AWS_PROFILE", "AWS_REGION", "CLOUDSDK_CONFIG", "GH_CONFIG_DIR", "WSL_INTEROP",
@@ -39,13 +40,12 @@ func (t *Target) Capture(ctx context.Context) error {
 		if t.Kind != Devcontainer {
 			break
 		}
-		if _, err := t.findDevcontainer(ctx); err == nil {
+		if _, err := t.findDevcontainer(ctx, Requested); err == nil {
 			return nil
 		}
 	}
 	if t.Program = found; found == "" {
-		return fault.New(fault.AttachFailed, "%s is not installed, or not on the PATH", strings.Join(t.programNames(), " or ")).
-			WithHint("Install it, or give the command in full: tabwire attach --owner NAME -- COMMAND...")
+		return t.notInstalled().WithHint("Install it, or give the command in full: tabwire attach --owner NAME -- COMMAND...")
 	}
 	if t.Kind == Kubernetes {
 		// Inside a cluster there is no context, and none to switch to.
@@ -56,13 +56,34 @@ func (t *Target) Capture(ctx context.Context) error {
 	return nil
 }
 
+func (t Target) notInstalled() *fault.Error {
+	return fault.New(fault.AttachFailed, "%s is not installed, or not on the PATH", strings.Join(t.programNames(), " or "))
+}
+
 // Lasting is the target without the parts of its environment that must not go to disk.
 func (t Target) Lasting() Target {
 	t.Env = slices.DeleteFunc(slices.Clone(t.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return !slices.Contains(lastingVariables, strings.ToUpper(name))
+		// A watch cannot know which variables the projects to come will make their remoteUser of.
+		mayNameUser := t.Kind == Devcontainer && t.Name == "" && (strings.HasSuffix(name, "_USER") || strings.HasSuffix(name, "_USERNAME"))
+		return !slices.Contains(lastingVariables, strings.ToUpper(name)) && !slices.Contains(t.UserVariables, name) && !mayNameUser
 	})
 	return t
+}
+
+// lookUp finds a variable among NAME=VALUE entries, where the last one wins.
+func lookUp(env []string, name string) (value string, found bool) {
+	for _, entry := range slices.Backward(env) {
+		if key, value, _ := strings.Cut(entry, "="); key == name || (runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func valueIn(env []string, name string) string {
+	value, _ := lookUp(env, name)
+	return value
 }
 
 // SamePlace reports whether two targets lead to the same far side.

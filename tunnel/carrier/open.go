@@ -3,6 +3,7 @@ package carrier
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ const (
 	silencePatience = 30 * time.Second
 	promptPatience  = 5 * time.Minute
 	uploadPiece     = 64 << 10
+	nonceLength     = 12
 )
 
 // Options tunes Open.
@@ -40,6 +42,8 @@ type Options struct {
 	Progress func(done, total int64)
 	// Executable stands in for the running program's path, beside which other platforms' binaries lie.
 	Executable string
+	// Setup, if any, is arguments for a `tabwire install` on the far side, which runs before the link does.
+	Setup []string
 }
 
 // Far describes a far side that is running tabwire.
@@ -49,38 +53,44 @@ type Far struct {
 	Installed bool `json:"installed"`
 	// PathLine is the line that makes `tabwire` callable there. It is empty if it already is.
 	PathLine string `json:"path_line,omitempty"`
+	// Setup is what that install printed.
+	Setup string `json:"-"`
+	// Container is nil unless an engine described one.
+	Container *Container `json:"-"`
 }
 
 // Open reaches the target, installs tabwire there unless it is current, and starts it.
 // What it returns is the stdio of that tabwire. ctx bounds only the opening.
 func Open(ctx context.Context, target Target, options Options) (io.ReadWriteCloser, Far, error) {
-	d, err := target.converse(ctx, options)
+	return target.converse(ctx, options, func(d *dialogue) error {
+		_, _ = io.WriteString(d, "link\n")
+		_, _, err := d.hear("link")
+		return err
+	})
+}
+
+// SetUp is Open without the link, for a far side whose tunnel is up already.
+func SetUp(ctx context.Context, target Target, options Options) (Far, error) {
+	_, far, err := target.converse(ctx, options, (*dialogue).Close)
+	return far, err
+}
+
+// converse starts a shell on the far side, makes tabwire ready there, and leaves the last word to finish.
+func (t Target) converse(ctx context.Context, options Options, finish func(*dialogue) error) (io.ReadWriteCloser, Far, error) {
+	if slices.ContainsFunc(options.Setup, func(word string) bool { return strings.ContainsFunc(word, isUnsafe) }) {
+		return nil, Far{}, fault.New(fault.InvalidParams, "%.100q are not arguments of `tabwire install`", options.Setup)
+	}
+	container, err := Locate(ctx, t, options.Mode)
 	if err != nil {
 		return nil, Far{}, err
 	}
-	p := d.process
-	defer d.watchdog.Stop()
-	defer context.AfterFunc(ctx, func() { _ = p.Close() })()
-	far, err := d.run()
+	args, err := t.arguments(ctx, options.Mode, container)
 	if err != nil {
-		_ = p.Close()
-		if ctx.Err() != nil {
-			err = fault.From(ctx.Err())
-		}
-		return nil, far, err
-	}
-	return p, far, nil
-}
-
-// converse starts a shell on the far side, and a watchdog that the caller must stop.
-func (t Target) converse(ctx context.Context, options Options) (*dialogue, error) {
-	args, err := t.arguments(ctx, options.Mode)
-	if err != nil {
-		return nil, err
+		return nil, Far{}, err
 	}
 	p, err := t.start(options.Mode, args)
 	if err != nil {
-		return nil, err
+		return nil, Far{}, err
 	}
 	d := &dialogue{process: p, options: options, patience: silencePatience}
 	if options.Mode == Foreground {
@@ -90,7 +100,20 @@ func (t Target) converse(ctx context.Context, options Options) (*dialogue, error
 		d.silent.Store(true)
 		_ = p.Close()
 	})
-	return d, nil
+	defer d.watchdog.Stop()
+	defer context.AfterFunc(ctx, func() { _ = p.Close() })()
+	far, err := d.prepare(ctx, container)
+	if err == nil {
+		err = finish(d)
+	}
+	if err != nil {
+		_ = p.Close()
+		if ctx.Err() != nil {
+			err = fault.From(ctx.Err())
+		}
+		return nil, far, err
+	}
+	return p, far, nil
 }
 
 // dialogue is the near side of bootstrap.sh.
@@ -103,10 +126,10 @@ type dialogue struct {
 	noise    int
 }
 
-func (d *dialogue) run() (Far, error) {
+func (d *dialogue) prepare(ctx context.Context, container Container) (Far, error) {
 	// A failed write means that the command has ended, and the next read finds out why.
 	// The write has its own goroutine because a far side may print a great deal before it reads.
-	go func() { _, _ = io.WriteString(d, strings.ReplaceAll(bootstrap, "\r", "")) }()
+	go func() { _, _ = io.WriteString(d, "nonce="+rand.Text()[:nonceLength]+"\n"+unixLines(bootstrap)) }()
 	said := map[string]string{}
 	for _, word := range []string{"system", "installed", "onpath"} {
 		var err error
@@ -119,15 +142,21 @@ func (d *dialogue) run() (Far, error) {
 	if err != nil {
 		return far, err
 	}
-	_, _ = fmt.Fprintf(d, "run %s\n", which)
+	_, _ = fmt.Fprintf(d, "use %s\n", which)
 	word, dir, err := d.hear("callable", "export")
 	if err != nil {
 		return far, err
 	}
-	if word == "export" {
+	if container.ID != "" {
+		far.Container = &container
+	}
+	if word == "export" && (far.Container == nil || !d.target.makeCallable(ctx, container)) {
 		far.PathLine = `export PATH='` + strings.ReplaceAll(dir, `'`, `'\''`) + `':"$PATH"`
 	}
-	_, _, err = d.hear("link")
+	if len(d.options.Setup) > 0 {
+		_, _ = fmt.Fprintf(d, "setup %s\n", strings.Join(d.options.Setup, " "))
+		_, far.Setup, err = d.hear("setup")
+	}
 	return far, err
 }
 
@@ -148,6 +177,12 @@ func (d *dialogue) provide(far *Far, installed, onPath build) (string, error) {
 		}
 		if far.Installed = word == "done"; far.Installed {
 			return "installed", nil
+		}
+		if word == "nowhere" {
+			if d.target.Binary == "" && onPath.protocol == tunnel.Version {
+				return "onpath", nil
+			}
+			return "", cannotInstall(why)
 		}
 		problem = fmt.Sprintf("%s does not run on the far side, which is %s: %s", candidate.path, far.Platform, why)
 	}
@@ -170,8 +205,8 @@ func (d *dialogue) upload(b binary) (word, why string, err error) {
 	}
 	defer file.Close()
 	_, _ = fmt.Fprintf(d, "install %d %s\n", b.size, b.sum)
-	if _, _, err := d.hear("send"); err != nil {
-		return "", "", err
+	if word, why, err = d.hear("send", "nowhere"); word != "send" {
+		return word, why, err
 	}
 	// A far side whose disk fills up says so while this is still writing.
 	sent := make(chan struct{})
@@ -219,14 +254,19 @@ func (d *dialogue) hear(wanted ...string) (word, rest string, err error) {
 		case strings.HasSuffix(said, "\r\n"):
 			return "", "", fault.New(fault.AttachFailed, "the command gave the far side a terminal, which garbles bytes").WithHint("Leave out its -t option.")
 		case word == "failed":
-			return "", "", fault.New(fault.AttachFailed, "cannot install tabwire on the far side: %s", rest).
-				WithHint("Free some space there or make its home writable. If TABWIRE_HOME is set there, tabwire goes into that folder instead.")
+			return "", "", cannotInstall(rest)
 		case !slices.Contains(wanted, word):
 			return "", "", fault.New(fault.ProtocolError, "the far side said %.40q where %q belongs", word, wanted[0])
 		}
 		d.complaint.reset()
 		return word, rest, nil
 	}
+}
+
+func cannotInstall(why string) error {
+	return fault.New(fault.AttachFailed, "cannot install tabwire on the far side: %s", why).
+		WithHint("It needs a folder with free space that it can write and run programs in: its home, TABWIRE_HOME, /tmp, /var/tmp or /dev/shm. " +
+			"For a read-only container, add `--tmpfs /tmp:exec`.")
 }
 
 func (d *dialogue) ended() error {

@@ -21,6 +21,8 @@ const (
 	askPatience = 20 * time.Second
 	// maxComplaint is how much of the end of a command's output an error quotes.
 	maxComplaint = 600
+	// maxSaid bounds a line of the far side's, of which the outcome of a set-up is the longest.
+	maxSaid = 64 << 10
 )
 
 // loginRefusals are how ssh, kubectl and sudo say that they were not let in. Their exit
@@ -53,7 +55,7 @@ func (t Target) start(mode Mode, args []string) (*process, error) {
 	// With pipes of its own, the command's last output outlives its exit.
 	childIn, stdin, inErr := os.Pipe()
 	stdout, childOut, err := os.Pipe()
-	p.stdin, p.stdout, p.reader = stdin, stdout, bufio.NewReader(stdout)
+	p.stdin, p.stdout, p.reader = stdin, stdout, bufio.NewReaderSize(stdout, maxSaid)
 	if inErr != nil {
 		err = inErr
 	}

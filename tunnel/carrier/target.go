@@ -48,6 +48,11 @@ type Target struct {
 	Context string `json:"context,omitempty"`
 	// Prefix is a command that runs its further arguments on the far side.
 	Prefix []string `json:"prefix,omitempty"`
+	// Project is the folder of the devcontainer that it last led to, and Variant one of that folder's several configurations.
+	Project string `json:"project,omitempty"`
+	Variant string `json:"variant,omitempty"`
+	// UserVariables are those of Env that the devcontainer's remoteUser is made of.
+	UserVariables []string `json:"user_variables,omitempty"`
 
 	// Program is the absolute path of the command, which runs in Dir with Env added.
 	Program string   `json:"program"`
@@ -114,7 +119,10 @@ func (t Target) String() string {
 	case Command:
 		return "command " + filepath.Base(t.Prefix[0])
 	case Devcontainer:
-		return "devcontainer " + t.Name
+		if t.Variant != "" {
+			name += " (" + t.Variant + ")"
+		}
+		return "devcontainer " + name
 	case Kubernetes:
 		name = path.Join(t.Namespace, t.Name, t.Container)
 	default:
@@ -150,12 +158,12 @@ const (
 
 // arguments is the command line, after the program, that runs `sh` on the far side.
 // `sh` alone means the same whether the prefix passes its arguments on as they are or through a shell.
-func (t Target) arguments(ctx context.Context, mode Mode) ([]string, error) {
+func (t Target) arguments(ctx context.Context, mode Mode, in Container) ([]string, error) {
 	switch t.Kind {
 	case SSH:
 		return t.sshArguments(mode), nil
 	case Docker, Podman, Devcontainer:
-		return t.containerArguments(ctx)
+		return t.execArguments(cmp.Or(in.ID, t.Name), cmp.Or(t.User, in.User)), nil
 	case Kubernetes:
 		args := withOption([]string{"exec", "-i", "-n", t.Namespace}, "--context", t.Context)
 		return append(withOption(args, "-c", t.Container), t.Name, "--", "sh"), nil

@@ -1,7 +1,6 @@
 package carrier
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -42,11 +41,11 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-// standIns puts docker, podman, kubectl and wsl.exe on the PATH. Each logs its command line,
+// standIns puts kubectl and wsl.exe on the PATH. Each logs its command line,
 // answers a question from the file of that name, and otherwise runs the far side.
-func standIns(t *testing.T) (p *place, answer func(question, text string), ran func() []string) {
-	p, bin := newPlace(t), t.TempDir()
-	for _, name := range []string{"docker", "podman", "kubectl", "wsl.exe"} {
+func standIns(t *testing.T) (p *sides, answer func(question, text string), ran func() []string) {
+	p, bin := newSides(t), t.TempDir()
+	for _, name := range []string{"kubectl", "wsl.exe"} {
 		put(t, bin+"/"+name, `#!/bin/sh
 echo "${0##*/} $*" >>"`+bin+`/log"
 case $1 in exec | -d) HOME="`+p.home+`" exec sh ;; esac
@@ -60,15 +59,7 @@ exec cat "`+bin+`/answer$1"`)
 	}
 }
 
-func inspected(id string, running bool, folder, metadata string) string {
-	text, _ := json.Marshal(map[string]any{
-		"Id": id, "State": map[string]any{"Running": running},
-		"Config": map[string]any{"Labels": map[string]string{folderLabel: folder, metadataLabel: metadata}},
-	})
-	return string(text)
-}
-
-func (p *place) attach(text string, mode Mode) error {
+func (p *sides) attach(text string, mode Mode) error {
 	p.t.Helper()
 	target, err := Parse(text)
 	if err == nil {
@@ -79,13 +70,9 @@ func (p *place) attach(text string, mode Mode) error {
 
 func TestCommandLines(t *testing.T) {
 	p, answer, ran := standIns(t)
-	answer("inspect", "["+inspected("abc", true, "", `[{"remoteUser":"first"},{"remoteUser":"vscode"},{"containerUser":"root"}]`)+"]")
 	answer("config", "staging\n")
 	answer("--list", "U\x00b\x00u\x00n\x00t\x00u\x00\r\x00\n\x00")
 	for text, want := range map[string][]string{
-		"docker://web":      {"docker inspect --type container web", "docker exec -i -u vscode web sh"},
-		"docker://root@web": {"docker inspect --type container web", "docker exec -i -u root web sh"},
-		"podman://web":      {"podman inspect --type container web", "podman exec -i --detach-keys= -u vscode web sh"},
 		"k8s://dev/pod/app": {"kubectl config current-context", "kubectl exec -i -n dev --context staging -c app pod -- sh"},
 		"wsl://me@ubuntu":   {"wsl.exe --list --running --quiet", "wsl.exe -d ubuntu -u me --exec sh"},
 	} {
@@ -97,30 +84,10 @@ func TestCommandLines(t *testing.T) {
 
 func TestWhatIsStoppedStaysStopped(t *testing.T) {
 	p, answer, ran := standIns(t)
-	answer("inspect", "["+inspected("abc", false, "", "")+"]")
 	answer("--list", "Debian\r\n")
-	wantFault(t, p.attach("docker://web", Requested), fault.AttachFailed, true, "stopped")
 	wantFault(t, p.attach("wsl://Ubuntu", Background), fault.AttachFailed, true, "not running")
 	if got := strings.Join(ran(), "\n"); strings.Contains(got, "exec") {
 		t.Fatal(got)
-	}
-}
-
-func TestAFoldersDevcontainerIsFoundAgainAfterARebuild(t *testing.T) {
-	p, answer, ran := standIns(t)
-	project := t.TempDir()
-	put(t, project+"/src/main.go", "")
-	t.Chdir(project + "/src")
-	answer("ps", "")
-	wantFault(t, p.attach(".", Requested), fault.AttachFailed, true, "no running devcontainer")
-	for id, label := range map[string]string{"built": project, "rebuilt": `\\wsl.localhost\Ubuntu` + strings.ReplaceAll(project, "/", `\`)} {
-		answer("ps", "other\n"+id+"\n")
-		answer("inspect", "["+inspected("other", true, project+"-2", "")+","+inspected(id, true, label, `{"containerUser":"node"}`)+"]")
-		err := p.attach(".", Background)
-		want := []string{"docker ps -q --filter label=devcontainer.local_folder", "docker inspect --type container other " + id, "docker exec -i -u node " + id + " sh"}
-		if got := ran(); err != nil || !slices.Equal(got[len(got)-len(want):], want) {
-			t.Errorf("ran %q: %v", got, err)
-		}
 	}
 }
 

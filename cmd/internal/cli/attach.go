@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,48 +18,73 @@ import (
 func attachCommand(a *app) *cobra.Command {
 	var attachment client.Attachment
 	var binary string
-	var foreground bool
+	var foreground, devcontainers, opener bool
 	var install []string
 	command := &cobra.Command{
-		Use:   "attach TARGET | --owner NAME -- COMMAND...",
+		Use:   "attach TARGET | --devcontainers | --owner NAME -- COMMAND...",
 		Short: "Let agents on another machine, or in a container, use this browser.",
 		Long: "Reach out to a place, install tabwire there, and stay connected to it. The tunnel runs over the\n" +
 			"command's stdin and stdout, so the far side needs no open port and no network.",
 		Example: "  tabwire attach ssh://me@devbox\n" +
 			"  tabwire attach .                  # this folder's devcontainer\n" +
 			"  tabwire attach . --install claude # and register tabwire with an agent there\n" +
+			"  tabwire attach --devcontainers    # every devcontainer, now and as it starts\n" +
 			"  tabwire attach docker://web       # also podman://web\n" +
 			"  tabwire attach k8s://dev/shell-0\n" +
 			"  tabwire attach wsl://Ubuntu\n" +
 			"  tabwire attach --owner vm -- limactl shell default",
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if attachment.Target, err = targetOf(args, command.ArgsLenAtDash(), attachment.Owner); err != nil {
-				return err
+			if command.Flags().Changed("install") {
+				if attachment.Setup.Install, err = agentNames(install); err != nil {
+					return err
+				}
 			}
-			chosen, err := agents.Find(install)
-			if err != nil {
-				return err
+			if command.Flags().Changed("opener") {
+				attachment.Setup.Opener = &opener
+			}
+			if devcontainers && (len(args) > 0 || attachment.Owner != "" || foreground) {
+				return fault.New(fault.InvalidParams, "--devcontainers takes no target, --owner or --foreground").
+					WithHint("Each devcontainer is named after its folder. To attach one, run `tabwire attach .` there.")
+			} else if !devcontainers {
+				if attachment.Target, err = targetOf(args, command.ArgsLenAtDash(), attachment.Owner); err != nil {
+					return err
+				}
 			}
 			if binary != "" {
 				if attachment.Target.Binary, err = filepath.Abs(binary); err != nil {
 					return err
 				}
 			}
+			if devcontainers {
+				return a.attachDevcontainers(command.Context(), attachment)
+			}
 			if err := attachment.Target.Capture(command.Context()); err != nil {
 				return err
 			}
-			return a.attach(command.Context(), attachment, foreground, chosen)
+			return a.attach(command.Context(), attachment, foreground)
 		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&attachment.Owner, "owner", "", "`Name` for the place; default: the target's")
-	flags.StringSliceVar(&install, "install", nil, "Also run tabwire install there for this `agent` (repeatable)")
+	flags.StringSliceVar(&install, "install", nil, "Also run tabwire install there for this `agent`, now and after each rebuild (repeatable; --install= for none)")
 	_ = command.RegisterFlagCompletionFunc("install", completeAgents) // It was just added.
+	flags.BoolVar(&opener, "opener", false, "Also have programs there open URLs through tabwire open, unless they have an opener")
+	flags.BoolVar(&devcontainers, "devcontainers", false, "Attach every devcontainer that runs now or starts later")
 	flags.StringVar(&binary, "binary", "", "The tabwire `file` to install there")
 	flags.BoolVar(&foreground, "foreground", false, "Stay in the terminal, where the command can prompt; Ctrl-C detaches")
 	flags.StringSliceVar(&attachment.Terms.Scope, "scope", nil, "Give only this `scope`; default: all, or the owner's present ones")
 	flags.StringArrayVar(&attachment.Terms.Site, "site", nil, "Allow only sites that match this `pattern`")
 	return command
+}
+
+// agentNames checks the names, and is never nil.
+func agentNames(given []string) ([]string, error) {
+	chosen, err := agents.Find(given)
+	names := []string{}
+	for _, agent := range chosen {
+		names = append(names, agent.Name)
+	}
+	return names, err
 }
 
 func targetOf(args []string, dashAt int, owner string) (carrier.Target, error) {
@@ -76,7 +100,27 @@ func targetOf(args []string, dashAt int, owner string) (carrier.Target, error) {
 	return carrier.Target{Kind: carrier.Command, Prefix: args}, nil
 }
 
-func (a *app) attach(ctx context.Context, attachment client.Attachment, foreground bool, install []agents.Agent) error {
+// attachDevcontainers gives each the options of like.
+func (a *app) attachDevcontainers(ctx context.Context, like client.Attachment) error {
+	engines, err := carrier.Engines()
+	if err != nil {
+		return err
+	}
+	for i := range engines {
+		engines[i].Binary = like.Target.Binary
+	}
+	c, err := a.client()
+	if err != nil {
+		return err
+	}
+	info, err := c.AttachDevcontainers(ctx, engines, like.Setup, like.Terms)
+	if err != nil {
+		return err
+	}
+	return a.print(info)
+}
+
+func (a *app) attach(ctx context.Context, attachment client.Attachment, foreground bool) error {
 	c, err := a.client()
 	if err != nil {
 		return err
@@ -84,7 +128,7 @@ func (a *app) attach(ctx context.Context, attachment client.Attachment, foregrou
 	if !foreground {
 		result, err := c.Attach(ctx, attachment)
 		if err == nil {
-			return a.finishAttach(ctx, result, attachment.Target, carrier.Requested, install)
+			return a.finishAttach(result, attachment.Setup)
 		}
 		if !fault.Is(err, fault.LoginFailed) || !isTerminal(a.stdin) {
 			return err
@@ -92,8 +136,7 @@ func (a *app) attach(ctx context.Context, attachment client.Attachment, foregrou
 		fmt.Fprintln(a.stderr, "The login needs a prompt, so this attachment stays in the foreground. With a key in an agent it would not.")
 	}
 	return c.AttachForeground(ctx, attachment, func(result api.AttachResult) {
-		_ = a.finishAttach(ctx, result, attachment.Target, carrier.Foreground, install) // It has been told, and the tunnel is of use without it.
-		install = nil
+		_ = a.finishAttach(result, attachment.Setup) // It has been told, and the tunnel is of use without it.
 		fmt.Fprintln(a.stderr, "Keep this running. Ctrl-C detaches.")
 	}, func(reason *fault.Error) {
 		fmt.Fprintf(a.stderr, "The tunnel dropped: %s. Attaching again.\n", api.Printable(reason.Message))
@@ -107,28 +150,22 @@ type attached struct {
 
 func (r attached) Text() string { return r.AttachResult.Text() + "\n" + r.Agents.Text() }
 
-// finishAttach registers tabwire with the far side's agents, and prints the whole result.
-func (a *app) finishAttach(ctx context.Context, result api.AttachResult, target carrier.Target, mode carrier.Mode, install []agents.Agent) error {
-	if len(install) == 0 {
+// finishAttach prints the result, with what was set up on the far side.
+func (a *app) finishAttach(result api.AttachResult, asked api.SetupChange) error {
+	setup, far := result.Setup, installed{}
+	result.Setup = nil
+	var failure *fault.Error
+	switch {
+	case setup == nil && len(asked.Apply(api.Setup{}).Args()) == 0:
 		return a.print(result)
+	case setup == nil:
+		failure = fault.New(fault.VersionMismatch, "the broker is older than this tabwire").WithHint("Run `tabwire stop`, and attach again.")
+	case setup.Error != nil:
+		failure = setup.Error
+	case json.Unmarshal(setup.Result, &far) != nil:
+		failure = fault.New(fault.ProtocolError, "its answer is not tabwire's")
+	default:
+		return a.print(attached{result, &far})
 	}
-	args := []string{"--json", "install"}
-	for _, agent := range install {
-		args = append(args, agent.Name)
-	}
-	var far struct {
-		Result installed
-		Error  *fault.Error
-	}
-	said, err := carrier.Run(ctx, target, mode, args...)
-	// The far side's shell may print more as it ends.
-	if err == nil && json.NewDecoder(bytes.NewReader(said)).Decode(&far) != nil {
-		err = fault.New(fault.ProtocolError, "its answer is not tabwire's")
-	} else if far.Error != nil {
-		err = far.Error
-	}
-	if err != nil {
-		return exitStatus(a.report(api.Failed(fault.From(err).Within("attached as %s, but cannot install for an agent there", result.Owner))))
-	}
-	return a.print(attached{result, &far.Result})
+	return exitStatus(a.report(api.Failed(failure.Within("attached as %s, but cannot install for an agent there", result.Owner))))
 }

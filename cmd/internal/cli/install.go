@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,12 +15,13 @@ import (
 	"tabwire/auth/home"
 	"tabwire/deploy"
 	"tabwire/deploy/agents"
+	"tabwire/deploy/opener"
 )
 
 // agentFlags are what install and uninstall share.
 type agentFlags struct {
-	project, dryRun bool
-	only            string
+	project, dryRun, opener bool
+	only                    string
 }
 
 func (f *agentFlags) addTo(command *cobra.Command) {
@@ -26,6 +29,7 @@ func (f *agentFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.project, "project", false, "Use the project in this folder, not your own settings")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "Say what would change, and change nothing")
+	flags.BoolVar(&f.opener, "opener", false, "The $BROWSER and xdg-open through which programs here use tabwire open")
 	flags.StringVar(&f.only, "only", "", "Just one `part`: mcp or skill")
 	_ = command.RegisterFlagCompletionFunc("only", cobra.FixedCompletions([]string{"mcp", "skill"}, cobra.ShellCompDirectiveNoFileComp)) // It was just added.
 }
@@ -41,6 +45,9 @@ func (f *agentFlags) request(names []string) (r agents.Request, err error) {
 	r = agents.Request{Only: agents.Part(f.only), DryRun: f.dryRun}
 	if !slices.Contains([]agents.Part{"", agents.Server, agents.Skill}, r.Only) {
 		return r, fault.New(fault.InvalidParams, "--only takes mcp or skill, not %.40q", f.only).WithHint("Leave it out for both.")
+	}
+	if f.opener && f.project {
+		return r, fault.New(fault.InvalidParams, "the opener is a user's, not a project's").WithHint("Leave out --project.")
 	}
 	if r.Agents, err = agents.Find(names); err != nil {
 		return r, err
@@ -70,6 +77,15 @@ func (f *agentFlags) request(names []string) (r agents.Request, err error) {
 	return r, nil
 }
 
+// openerOf puts the opener beside the program that `attach` installed, since the home may not let programs run.
+func openerOf(r agents.Request) opener.Request {
+	dir := r.Home.Path("bin")
+	if own, err := os.Executable(); err == nil && slices.Contains(deploy.ProgramDirs(r.Home), filepath.Dir(own)) {
+		dir = filepath.Dir(own)
+	}
+	return opener.Request{Dir: dir, Program: r.Launch.Program, Home: r.Launch.Home, UserDir: r.Machine.UserDir, DryRun: r.DryRun}
+}
+
 func installCommand(a *app) *cobra.Command {
 	var flags agentFlags
 	var status bool
@@ -80,24 +96,41 @@ func installCommand(a *app) *cobra.Command {
 			"AGENT is one of: " + strings.Join(agents.Names(), ", ") + ". With none, it shows how each stands.",
 		Example: "  tabwire install claude codex\n" +
 			"  tabwire install cursor --project --dry-run\n" +
-			"  tabwire install agents --only skill",
+			"  tabwire install agents --only skill\n" +
+			"  tabwire install --opener",
 		RunE: func(command *cobra.Command, names []string) error {
-			if len(names) == 0 {
+			if len(names) == 0 && !flags.opener {
 				names, status = agents.Names(), true
 			}
 			request, err := flags.request(names)
 			if err != nil {
 				return err
 			}
-			if status {
-				return a.print(installed{Items: request.Status()})
+			result := installed{Items: []agents.Item{}, DryRun: flags.dryRun, Notes: request.Notes()}
+			// A failure of either part does not hold the other back.
+			var openerErr error
+			if flags.opener {
+				wanted := openerOf(request)
+				wanted.DryRun = wanted.DryRun || status
+				result.Opener, openerErr = wanted.Install()
 			}
-			result := installed{DryRun: flags.dryRun, Notes: request.Notes()}
-			if result.Items, err = request.Install(command.Context()); err != nil {
+			if status {
+				if openerErr != nil {
+					return openerErr
+				}
+				return a.print(installed{Items: request.Status(), Opener: asStatus(result.Opener)})
+			}
+			if len(names) > 0 {
+				result.Items, err = request.Install(command.Context())
+			}
+			if err := cmp.Or(err, openerErr); err != nil {
 				return err
 			}
-			if len(result.Items) == 0 {
+			if len(result.Items)+len(result.Opener) == 0 {
 				return fault.New(fault.Unsupported, "there is nothing to install for this project").WithHint("%s", strings.Join(result.Notes, " "))
+			}
+			if !flags.dryRun && slices.ContainsFunc(result.Opener, func(item opener.Item) bool { return item.State == opener.Added }) {
+				result.Notes = append(result.Notes, "New shells get the opener, unless they have one: a BROWSER or an xdg-open that is there goes first.")
 			}
 			if flags.project && request.Only != agents.Skill && request.Launch.Program != "tabwire" {
 				result.Notes = append(result.Notes, "tabwire is not on the PATH, so the project's config names a path that only this machine has.")
@@ -113,8 +146,17 @@ func installCommand(a *app) *cobra.Command {
 	return command
 }
 
+// asStatus turns what a dry run would do into how things stand.
+func asStatus(items []opener.Item) []opener.Item {
+	for i, item := range items {
+		items[i].State = cmp.Or(map[opener.State]opener.State{opener.Added: opener.Missing, opener.Updated: opener.Outdated}[item.State], item.State)
+	}
+	return items
+}
+
 type installed struct {
 	Items  []agents.Item `json:"items"`
+	Opener []opener.Item `json:"opener,omitempty"`
 	DryRun bool          `json:"dry_run,omitempty"`
 	Notes  []string      `json:"notes,omitempty"`
 }
@@ -131,6 +173,13 @@ func (r installed) Text() string {
 			detail = item.Error.Message
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", item.Agent, item.Part, state, detail)
+	}
+	for _, item := range r.Opener {
+		state := string(item.State)
+		if r.DryRun && item.State != opener.Current {
+			state = "would be " + state
+		}
+		fmt.Fprintf(table, "opener\t%s\t%s\t%s\n", item.Part, state, item.Path)
 	}
 	_ = table.Flush() // A builder takes every write.
 	for _, item := range r.Items {

@@ -89,6 +89,9 @@ func (a *app) describeOperation(command *cobra.Command, op *api.Operation) {
 		}
 		return a.call(command.Context(), op.Name, params)
 	}
+	if op.Name == api.Detach.Name {
+		a.extendDetach(command)
+	}
 }
 
 func callCommand(a *app) *cobra.Command {

@@ -4,16 +4,19 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/broker/api"
 	"tabwire/broker/client"
 	"tabwire/deploy"
 	"tabwire/deploy/agents"
+	"tabwire/deploy/opener"
 	"tabwire/extension"
 )
 
@@ -23,7 +26,7 @@ func uninstallCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "uninstall [AGENT]...",
 		Short: "Remove all that tabwire wrote on this machine, or only what it gave some agents.",
-		Long: "With no AGENT, end the daemons and remove the login service, every agent's entry and skill, the extension's folder, " +
+		Long: "With no AGENT, end the daemons and remove the login service, every agent's entry and skill, the opener, the extension's folder, " +
 			"and the state folder with its keys, tokens and saved files. It asks first.",
 		Example: "  tabwire uninstall --dry-run\n  tabwire uninstall cursor --project",
 		RunE: func(command *cobra.Command, names []string) error {
@@ -33,12 +36,17 @@ func uninstallCommand(a *app) *cobra.Command {
 				return err
 			case len(names) == 0 && (flags.project || flags.only != ""):
 				return fault.New(fault.InvalidParams, "--project and --only apply to an agent").WithHint("Name one: tabwire uninstall AGENT")
-			case len(names) == 0:
+			case len(names) == 0 && !flags.opener:
 				return a.uninstallAll(command.Context(), request, yes)
 			}
 			result := uninstalled{installed: installed{DryRun: flags.dryRun}}
 			if result.Items, err = request.Remove(command.Context()); err != nil {
 				return err
+			}
+			if flags.opener {
+				if result.Opener, err = removeOpener(request); err != nil {
+					return err
+				}
 			}
 			return a.print(result)
 		},
@@ -71,8 +79,38 @@ func (a *app) uninstallAll(ctx context.Context, request agents.Request, yes bool
 	return a.print(result)
 }
 
+func removeOpener(request agents.Request) (removed []opener.Item, err error) {
+	wanted := openerOf(request)
+	for _, wanted.Dir = range deploy.ProgramDirs(request.Home) {
+		items, err := wanted.Remove()
+		if err != nil {
+			return removed, err
+		}
+		// A dry run finds the shells' lines each time.
+		removed = append(removed, slices.DeleteFunc(items, func(item opener.Item) bool { return slices.Contains(removed, item) })...)
+	}
+	return removed, nil
+}
+
+// leaveShared takes only this place's link out of a home that others still use.
+func leaveShared(ctx context.Context, request agents.Request) (result uninstalled, err error) {
+	result.DryRun = request.DryRun
+	result.Notes = []string{"Other containers or hosts share this home and are using it, so the program and the agents' entries stay."}
+	folder, err := auth.HomeOf(request.Home, home.Link)
+	if result.Paths = []string{folder.Path("brokers.json")}; err != nil || request.DryRun {
+		return result, err
+	}
+	if err := stopDaemons(ctx, request.Home, home.Link); err != nil {
+		return result, err
+	}
+	return result, auth.ForgetPlace(ctx, request.Home)
+}
+
 // removeEverything takes the home last, because it holds the list of the rest.
 func removeEverything(ctx context.Context, request agents.Request) (uninstalled, error) {
+	if auth.IsGuest(request.Home) {
+		return leaveShared(ctx, request)
+	}
 	h, result := request.Home, uninstalled{installed: installed{DryRun: request.DryRun}}
 	remove := func(path string, how func() error) error {
 		if result.Paths = append(result.Paths, path); request.DryRun {
@@ -86,6 +124,9 @@ func removeEverything(ctx context.Context, request agents.Request) (uninstalled,
 		if result.Items, err = request.RemoveAll(ctx); err != nil {
 			return result, err
 		}
+		if result.Opener, err = removeOpener(request); err != nil {
+			return result, err
+		}
 	}
 	login, err := loginService(h)
 	if status := login.Status(ctx); err == nil && status.Installed {
@@ -95,7 +136,7 @@ func removeEverything(ctx context.Context, request agents.Request) (uninstalled,
 		return result, err
 	}
 	if !request.DryRun {
-		if err := stopDaemons(ctx, h); err != nil {
+		if err := stopDaemons(ctx, h, home.Link, home.Broker); err != nil {
 			return result, err
 		}
 	}
@@ -123,9 +164,9 @@ func removeEverything(ctx context.Context, request agents.Request) (uninstalled,
 	return result, err
 }
 
-func stopDaemons(ctx context.Context, h home.Home) error {
+func stopDaemons(ctx context.Context, h home.Home, daemons ...home.Daemon) error {
 	c, err := client.New(client.Options{Home: h})
-	for _, daemon := range []home.Daemon{home.Link, home.Broker} {
+	for _, daemon := range daemons {
 		if err == nil {
 			_, err = c.Stop(ctx, daemon)
 		}
@@ -140,10 +181,10 @@ type uninstalled struct {
 }
 
 func (r uninstalled) Text() string {
-	if len(r.Items)+len(r.Paths) == 0 {
+	if len(r.Items)+len(r.Opener)+len(r.Paths) == 0 {
 		return "nothing to remove"
 	}
-	lines := []string{installed{Items: r.Items, DryRun: r.DryRun}.Text()}
+	lines := []string{installed{Items: r.Items, Opener: r.Opener, DryRun: r.DryRun}.Text()}
 	for _, path := range r.Paths {
 		lines = append(lines, map[bool]string{true: "would remove ", false: "removed "}[r.DryRun]+path)
 	}
