@@ -43,7 +43,11 @@ func (b *Broker) serveAttach(s *stream) error {
 
 	// Until the tunnel is up, a client that goes away takes its request with it.
 	asking, gone := context.WithCancel(context.Background())
-	defer gone()
+	defer func() {
+		// A refusal reads the stream too, so the reader below must end first.
+		_ = s.SetReadDeadline(time.Now())
+		<-asking.Done()
+	}()
 	keepGoing := context.AfterFunc(asking, func() { a.end(final("`tabwire attach` was interrupted")) })
 	b.work.Go(func() {
 		_, _, _ = s.Peek()
