@@ -51,13 +51,12 @@ func (s sharedHome) join(owner string) {
 	s.keep(Remote{Fingerprint: "key", Owner: owner, Address: "laptop:7722"})
 }
 
-func (s sharedHome) runLink() (stop func()) {
+func (s sharedHome) runLink() {
 	folder, err := SettleLink(s.t.Context(), s.Home)
 	s.check(err)
 	lock, err := folder.Claim(s.t.Context(), home.Link)
 	s.check(err)
 	s.t.Cleanup(lock.Unlock)
-	return lock.Unlock
 }
 
 func (s sharedHome) wantOwner(want string) {

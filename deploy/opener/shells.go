@@ -42,14 +42,15 @@ func (r Request) addToShells() (items []Item, failure error) {
 		content, err := os.ReadFile(item.Path)
 		rest, oldMark := withoutLine(string(content))
 		newMark := mark
-		if errors.Is(err, fs.ErrNotExist) {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
 			if _, err := exec.LookPath(file.shell); err != nil {
 				continue
 			}
 			newMark = markMade
-		} else if err != nil {
+		case err != nil:
 			return items, fault.File("read", item.Path, err)
-		} else if oldMark != "" {
+		case oldMark != "":
 			item.State, newMark = Updated, oldMark
 		}
 		if strings.Contains(string(content), r.line()+mark) {

@@ -70,9 +70,9 @@ func TestWhatThePersonTurnedAwayStaysAway(t *testing.T) {
 	laptop.RestartBroker(t)
 	h.Lacks(t, here.Run(t, "owners"), "watching", "/work/last")
 	h.Equal(t, ownerIn(t, revoked), name)
-	here.Run(t, "attach", "--devcontainers", "--scope", "read")
+	here.Run(t, "attach", "--devcontainers", "--scope", "forward")
 	h.Equal(t, ownerIn(t, last), "last")
-	h.Equal(t, laptop.Owners().Owners[2].Scopes, []auth.Scope{"read"})
+	h.Equal(t, laptop.Owners().Owners[2].Scopes, []auth.Scope{"forward"})
 	detached.Shell(t, "! test -e ~/.tabwire")
 }
 

@@ -24,5 +24,5 @@ func TestTheOpenerComesBackAfterARebuild(t *testing.T) {
 	h.Equal(t, said, "open -- http://a.test/?b&c\nopen -- http://d.test")
 
 	box.Shell(t, "mv /tmp/real "+program+"; tabwire uninstall --yes")
-	h.Equal(t, box.Shell(t, "ls -A ~"), "")
+	h.Equal(t, box.Shell(t, "ls -A ~"), ".devcontainer")
 }

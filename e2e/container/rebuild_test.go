@@ -43,3 +43,12 @@ func TestAFailedInstallShowsInOwnersUntilItIsMended(t *testing.T) {
 	docker.On(laptop.Local).Run(t, append(attach, "--install=")...)
 	box.Shell(t, "! test -e ~/.claude.json")
 }
+
+func TestAForegroundAttachmentInstallsToo(t *testing.T) {
+	t.Parallel()
+	laptop, docker := h.NewBroker(t, h.Options{}), h.Docker(t)
+	box := docker.Start(t, offline("--user", "dev")...)
+	h.Start(t, docker.On(laptop.Local).Command(h.Context(t), h.Binary(), "attach", "docker://"+box.ID, "--foreground", "--install", "codex"))
+	box.AwaitBroker(t)
+	box.Shell(t, "grep -q tabwire ~/.codex/config.toml")
+}

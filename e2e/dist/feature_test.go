@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"testing"
 
 	"tabwire/broker/api"
@@ -21,6 +22,9 @@ func withFeature(t *testing.T, options h.P) *h.Project {
 	t.Helper()
 	project := h.Docker(t).NewProject(t, "shop", h.P{"features": h.P{"./tabwire": options}})
 	h.Check(t, os.CopyFS(project.Dir+"/.devcontainer/tabwire", os.DirFS(h.Root()+featureDir)))
+	// The CLI would ask a registry about each feature that this one installs after.
+	const manifest = ".devcontainer/tabwire/devcontainer-feature.json"
+	project.Write(t, manifest, regexp.MustCompile(`"installsAfter": \[.*\]`).ReplaceAllString(read(t, project.Dir, manifest), `"installsAfter": []`))
 	return project
 }
 
@@ -36,7 +40,7 @@ func TestTheFeatureInstallsFromAnArchive(t *testing.T) {
 	project.Engine.Image = image
 	locked, laptop := project.Engine.Start(t, "--read-only", "--tmpfs", "/tmp:noexec"), h.NewBroker(t, h.Options{})
 	project.Engine.On(laptop.Local).Run(t, "attach", "docker://"+locked.ID, "--owner", "locked")
-	locked.AwaitBroker(t)
+	locked.As("dev").AwaitBroker(t)
 }
 
 func TestTheFeatureChecksADownloadedArchive(t *testing.T) {
