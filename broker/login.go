@@ -75,6 +75,8 @@ type arrival struct {
 	from string
 	// ownerID, if set, is the only owner that may log in.
 	ownerID string
+	// published is what the engine says of the container, never what the far side does.
+	published []int
 }
 
 func (b *Broker) acceptTCP(conn net.Conn) {
@@ -92,7 +94,7 @@ func (b *Broker) acceptTCP(conn net.Conn) {
 // logIn runs the handshake. An invite gets its token in the welcome, and no tunnel.
 func (b *Broker) logIn(ctx context.Context, from arrival) (*ownerTunnel, auth.Login, error) {
 	var login auth.Login
-	t := &ownerTunnel{from: from.from}
+	t := &ownerTunnel{from: from.from, published: from.published}
 	server := tunnel.Server{
 		HostKey: b.hostKey,
 		Check:   func(credential tunnel.Credential) error { return b.judge(ctx, from, credential) },
@@ -151,7 +153,7 @@ func (b *Broker) serveTunnel(t *ownerTunnel, login auth.Login, ready func()) *fa
 	defer b.owner(login.ID).addTunnel(t)()
 	defer context.AfterFunc(login.Valid, func() { t.CloseWith(fault.From(context.Cause(login.Valid))) })()
 	defer context.AfterFunc(b.drained, func() { t.CloseWith(fault.New(fault.NotConnected, "its broker stopped")) })()
-	defer b.forwards.Connected(forward.Machine{Identity: login.Identity, SharesLoopback: t.sharesLoopback})()
+	defer b.forwards.Connected(forward.Machine{Identity: login.Identity, SharesLoopback: t.sharesLoopback, Published: t.published})()
 	if b.gate != nil {
 		b.gate.NoteTunnel(login.Identity)
 	}

@@ -86,6 +86,8 @@ const (
 	StreamWatch StreamKind = "watch"
 	// StreamAttach carries an AttachRequest and its events.
 	StreamAttach StreamKind = "attach"
+	// StreamDevcontainers carries a DevcontainersRequest and its answer.
+	StreamDevcontainers StreamKind = "devcontainers"
 	// StreamCarrier hands a daemon a carrier that another process of its machine started.
 	StreamCarrier StreamKind = "carrier"
 	// StreamReload tells the link that the joined brokers changed.

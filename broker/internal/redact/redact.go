@@ -234,6 +234,9 @@ func (r *Redactor) inText(text string) string {
 
 // Field masks a value if its name is a secret's, and otherwise the secrets of any URLs in it.
 func (r *Redactor) Field(name, value string) string {
+	if r == nil {
+		return value
+	}
 	if secretField().MatchString(name) {
 		return r.hide(value)
 	}

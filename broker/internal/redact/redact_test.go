@@ -114,7 +114,7 @@ func TestRevealingChangesNothing(t *testing.T) {
 	const address = "https://me:pw@a.test/?token=long-enough"
 	r, headers := Unless(true), bridge.Headers{{Name: "Cookie", Value: "a=1"}}
 	r.Learn(activity.Request{URL: address})
-	for _, got := range []string{r.URL(address), r.Scrub(address), r.Body("text/plain", address)} {
+	for _, got := range []string{r.URL(address), r.Scrub(address), r.Field("password", address), r.Body("text/plain", address)} {
 		if got != address {
 			t.Error(got)
 		}

@@ -138,7 +138,7 @@ func checkResources(r *run) error {
 			r.find("request-failed", "%d %s", request.Status, request.URL)
 		case request.Failed():
 			r.find("request-failed", "%s %s", request.Failure, request.URL)
-		case isText && request.BodySize > worthCompressingBytes && request.ResponseHeaders.Get("content-encoding") == "" && request.From != "service worker":
+		case isText && !request.Withheld && request.BodySize > worthCompressingBytes && request.ResponseHeaders.Get("content-encoding") == "" && request.From != "service worker":
 			r.find("uncompressed", "%s %s", api.ByteSize(request.BodySize), request.URL)
 		}
 		if size := max(request.Size, map[bool]int64{false: request.BodySize}[isText]); size > largeResourceBytes && request.Type != "media" {
@@ -163,7 +163,7 @@ func checkCaching(r *run) error {
 	static := 0
 	for _, request := range requests {
 		isStatic := slices.Contains([]string{"script", "stylesheet", "image", "font", "media"}, request.Type)
-		if (!isStatic && request.Type != "document") || request.Method != http.MethodGet || request.Failed() || request.Redirected || !request.Done {
+		if (!isStatic && request.Type != "document") || request.Method != http.MethodGet || request.Failed() || request.Redirected || !request.Done || request.Withheld {
 			continue
 		}
 		headers := request.ResponseHeaders
