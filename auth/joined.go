@@ -17,8 +17,8 @@ const (
 	joinedFile    = "brokers.json"
 	joinedLock    = "brokers.lock"
 	joinedVersion = 1
-	// listLockPatience is far longer than the rewrite of one small file.
-	listLockPatience = 10 * time.Second
+	// listLockTimeout is far longer than the rewrite of one small file.
+	listLockTimeout = 10 * time.Second
 )
 
 // Remote is a broker that this machine has joined, or that has attached to it.
@@ -77,7 +77,7 @@ func UpdateJoined(ctx context.Context, h home.Home, change func(*Joined) error) 
 }
 
 func lockList(ctx context.Context, h home.Home, name, list string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, listLockPatience)
+	ctx, cancel := context.WithTimeout(ctx, listLockTimeout)
 	defer cancel()
 	lock, err := h.Lock(ctx, name)
 	if errors.Is(err, home.ErrLocked) {

@@ -27,8 +27,8 @@ const (
 	invitedPlaceMemory = 365 * 24 * time.Hour
 	// maxPlaces is where the longest unused is forgotten early.
 	maxPlaces = 256
-	// linkProbePatience covers a link whose backlog is full.
-	linkProbePatience = time.Second
+	// linkProbeTimeout covers a link whose backlog is full.
+	linkProbeTimeout = time.Second
 )
 
 // linkFiles are what a place keeps for itself. Locks stay, because removing one would let two holders in.
@@ -247,7 +247,7 @@ func linkRuns(folder home.Home) bool {
 
 // linkAnswers sees only a link on this host, since a socket does not cross a network file system.
 func linkAnswers(folder home.Home) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), linkProbePatience)
+	ctx, cancel := context.WithTimeout(context.Background(), linkProbeTimeout)
 	defer cancel()
 	conn, err := folder.Dial(ctx, home.Link.Socket())
 	return err == nil && conn.Close() == nil

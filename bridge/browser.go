@@ -28,12 +28,12 @@ type Profile struct {
 }
 
 type lease struct {
-	Tab    int    `json:"tab"`
-	Owner  string `json:"owner"`
-	URL    string `json:"url"`
-	Shared bool   `json:"shared"`
-	Aside  bool   `json:"aside"`
-	Opener int    `json:"opener"`
+	Tab     int    `json:"tab"`
+	Owner   string `json:"owner"`
+	URL     string `json:"url"`
+	Shared  bool   `json:"shared"`
+	Scratch bool   `json:"aside"`
+	Opener  int    `json:"opener"`
 	// Followed marks a tab that is shared because it came to the front of a shared window.
 	Followed bool `json:"followed"`
 }
@@ -105,8 +105,8 @@ func (b *Browser) OpenTab(ctx context.Context, owner, ownerName string, window *
 	return b.requestTab(ctx, command{Method: "tabs.open", Owner: owner, Params: Params{"owner_name": ownerName, "window": window}})
 }
 
-// OpenAside is OpenTab for a step of the broker's own.
-func (b *Browser) OpenAside(ctx context.Context, owner, ownerName string) (*Tab, error) {
+// OpenScratch is OpenTab for a step of the broker's own.
+func (b *Browser) OpenScratch(ctx context.Context, owner, ownerName string) (*Tab, error) {
 	return b.requestTab(ctx, command{Method: "tabs.open", Owner: owner, Params: Params{"owner_name": ownerName, "aside": true}})
 }
 

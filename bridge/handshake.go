@@ -90,7 +90,7 @@ func (h *Hub) serveExtension(w http.ResponseWriter, r *http.Request, port int) {
 	defer h.sockets.Done()
 
 	conn := r.Context().Value(connKey{})
-	defer h.strangers.leave(conn)
+	defer h.unauthenticated.leave(conn)
 	// The origin was checked above; the library's own check would let a missing one pass.
 	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
@@ -103,7 +103,7 @@ func (h *Hub) serveExtension(w http.ResponseWriter, r *http.Request, port int) {
 		h.refusals.Do(func() { h.log.Warn("refused an extension", "reason", err) })
 		return
 	}
-	h.strangers.leave(conn)
+	h.unauthenticated.leave(conn)
 	browser := h.admit(intro.Profile)
 	h.log.Info("browser connected", "browser", browser.Name)
 	err = browser.serve(newSocket(h.life, ws), intro)

@@ -133,7 +133,7 @@ func TestIdleConnectionsCannotKeepTheExtensionOut(t *testing.T) {
 	}
 	go hub.Serve(listener) //nolint:errcheck // Close ends it.
 	defer hub.Close()
-	for range 2 * maxStrangers {
+	for range 2 * maxUnauthenticated {
 		idle, err := net.Dial("tcp", listener.Addr().String())
 		if err != nil {
 			t.Fatal(err)
@@ -146,10 +146,10 @@ func TestIdleConnectionsCannotKeepTheExtensionOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer ws.CloseNow() //nolint:errcheck // The test is over.
-	hub.strangers.mu.Lock()
-	held := len(hub.strangers.conns)
-	hub.strangers.mu.Unlock()
-	if held > maxStrangers {
+	hub.unauthenticated.mu.Lock()
+	held := len(hub.unauthenticated.conns)
+	hub.unauthenticated.mu.Unlock()
+	if held > maxUnauthenticated {
 		t.Errorf("%d unproven connections are held", held)
 	}
 	_ = ws.Write(t.Context(), websocket.MessageText, fmt.Appendf(nil, `{"version":1,"nonce":%q%s}`, testNonce, strings.Repeat(" ", maxHandshakeBytes)))

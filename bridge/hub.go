@@ -48,7 +48,7 @@ type Hub struct {
 	followed listeners[*Tab]
 	decided  listeners[Decision]
 
-	strangers                   strangers
+	unauthenticated             unauthenticated
 	keepNames                   func(map[string]string)
 	reconnects, extensionErrors atomic.Int64
 
@@ -77,8 +77,8 @@ func NewHub(config Config) *Hub {
 		Handler:           hub,
 		ReadHeaderTimeout: handshakeTimeout,
 		ReadTimeout:       handshakeTimeout,
-		ConnContext:       hub.strangers.enter,
-		ConnState:         hub.strangers.watch,
+		ConnContext:       hub.unauthenticated.enter,
+		ConnState:         hub.unauthenticated.watch,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(hub.log.Handler(), slog.LevelDebug),
 	}

@@ -26,8 +26,8 @@ type Tab struct {
 	Browser *Browser
 	// Shared marks a tab that the person lent. It is never closed for them.
 	Shared bool
-	// Aside marks a tab that the broker opened for a step of its own, which a CDP client must not disturb.
-	Aside bool
+	// Scratch marks a tab that the broker opened for a step of its own, which a CDP client must not disturb.
+	Scratch bool
 	// Opener is the tab whose page opened this one, if any.
 	Opener *Tab
 	// States holds what the layers above keep of the tab, for all of its sessions.
@@ -79,7 +79,7 @@ func newTab(browser *Browser, from lease, opener *Tab, order int) *Tab {
 		Owner:     from.Owner,
 		Browser:   browser,
 		Shared:    from.Shared,
-		Aside:     from.Aside,
+		Scratch:   from.Scratch,
 		Opener:    opener,
 		order:     order,
 		url:       from.URL,

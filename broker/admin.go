@@ -2,8 +2,10 @@ package broker
 
 import (
 	"net"
-	"slices"
-	"time"
+
+	"tabwire/broker/internal/server"
+	"tabwire/broker/trace"
+	"tabwire/tunnel/link/endpoint"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
@@ -24,7 +26,7 @@ func (b *Broker) handlers() []session.Handler {
 			return api.PairResult{Code: code, Expires: expires}, nil
 		}),
 		session.Handle(api.Rotate, func(c *session.Call, p api.RotateParams) (api.Done, error) {
-			return api.Done{Message: "the broker took the token"}, b.store.Rotate(c.Caller.Name, p.Hash, p.Finish)
+			return api.Done{Message: "the broker took the token"}, b.server.Store.Rotate(c.Caller.Name, p.Hash, p.Finish)
 		}),
 		session.Handle(api.Detach, func(_ *session.Call, p api.OwnerParams) (api.Done, error) {
 			return api.Done{Message: "detached " + p.Owner}, b.Detach(p.Owner)
@@ -47,36 +49,16 @@ func (b *Broker) Invite(p api.InviteParams) (api.InviteResult, error) {
 	if err := auth.CheckAddress(p.Address); err != nil {
 		return api.InviteResult{}, err
 	}
-	terms, err := termsOf(p.TokenTerms)
+	terms, err := server.TermsOf(p.TokenTerms)
 	if err != nil {
 		return api.InviteResult{}, err
 	}
-	secret, expires, err := b.store.Invite(p.Owner, terms)
+	secret, expires, err := b.server.Store.Invite(p.Owner, terms)
 	if err != nil {
 		return api.InviteResult{}, err
 	}
-	invite := auth.Invite{Address: p.Address, Fingerprint: b.hostKey.Fingerprint(), Secret: secret}
+	invite := auth.Invite{Address: p.Address, Fingerprint: b.server.HostKey.Fingerprint(), Secret: secret}
 	return api.InviteResult{Invite: invite.Encode(), Owner: p.Owner, Address: p.Address, Expires: expires}, nil
-}
-
-func termsOf(p api.TokenTerms) (auth.Terms, error) {
-	if p.Lifetime != 0 && p.Lifetime.Std() < time.Second {
-		return auth.Terms{}, fault.New(fault.InvalidParams, "lifetime must be at least 1s; a bare number is milliseconds")
-	}
-	sites, err := auth.CleanPatterns(p.Site)
-	if err != nil {
-		return auth.Terms{}, err
-	}
-	terms := auth.Terms{Sites: sites, LifetimeSeconds: int64(p.Lifetime.Std().Seconds())}
-	for _, scope := range p.Scope {
-		if !slices.Contains(auth.AllScopes, auth.Scope(scope)) {
-			return auth.Terms{}, fault.New(fault.InvalidParams, "there is no scope %.40q", scope).WithHint("The scopes are %v.", auth.AllScopes)
-		}
-		if !slices.Contains(terms.Scopes, auth.Scope(scope)) {
-			terms.Scopes = append(terms.Scopes, auth.Scope(scope))
-		}
-	}
-	return terms, nil
 }
 
 // reachable turns an address that stands for every interface into one that can be dialled.
@@ -96,38 +78,42 @@ func reachable(address string) string {
 
 // Owners lists the owners, and how each is connected.
 func (b *Broker) Owners() api.OwnersResult {
-	result := api.OwnersResult{Devcontainers: b.attachments.describeWatch()}
-	for _, stored := range b.store.Owners() {
+	result := api.OwnersResult{Devcontainers: b.attachments.DescribeWatch()}
+	for _, stored := range b.server.Store.Owners() {
 		info := api.OwnerInfo{Name: stored.Name, Scopes: stored.Identity().Scopes, Sites: stored.Sites, Created: stored.Created}
 		for _, token := range stored.Tokens {
 			info.Expires = token.Expires
 		}
-		if stored.Name == auth.LocalOwner {
-			info.From = []string{fromThisMachine}
-		}
-		for _, t := range b.owner(stored.ID).openTunnels() {
-			info.From = append(info.From, t.from)
-		}
-		info.From = slices.Compact(info.From)
-		info.Attachment = b.attachments.describe(stored.Name)
+		info.From, info.Attachment = b.from(stored), b.attachments.Describe(stored.Name)
 		info.Connected = len(info.From) > 0
 		result.Owners = append(result.Owners, info)
 	}
 	return result
 }
 
+// Detach ends an owner's attachment and forwards. The owner keeps its token.
+func (b *Broker) Detach(name string) error { return b.attachments.Detach(name) }
+
 // Revoke removes an owner, which ends its tunnels, calls and sessions.
-func (b *Broker) Revoke(name string) error {
-	revoked, err := b.revokeAttached(name)
-	if revoked.ID == "" {
-		return err
+func (b *Broker) Revoke(name string) error { return b.attachments.Revoke(name) }
+
+// from lists where an owner is connected from.
+func (b *Broker) from(owner auth.Owner) []string {
+	if owner.Name == auth.LocalOwner {
+		return []string{server.FromThisMachine}
 	}
-	b.log.Info("revoked", "owner", name)
-	b.owner(revoked.ID).results.clear()
-	b.engine.EndOwner(revoked.ID)
-	b.forwards.EndOwner(revoked.ID)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	delete(b.owners, revoked.ID)
-	return err
+	return b.server.From(owner.ID)
+}
+
+// managingStreams lists the kinds of stream that only the person may open.
+func (b *Broker) managingStreams() map[api.StreamKind]func(*server.Stream) error {
+	// It is for agents on the browser's own machine. Any other's link answers for itself.
+	cdp := endpoint.New(b.life, b.home, trace.Create)
+	b.cleanUps = append(b.cleanUps, cdp.Close)
+	return map[api.StreamKind]func(*server.Stream) error{
+		api.StreamCDPURL:        func(s *server.Stream) error { return cdp.Serve(s.Conn, auth.LocalOwner) },
+		api.StreamAttach:        b.attachments.ServeAttach,
+		api.StreamCarrier:       b.attachments.ServeCarrier,
+		api.StreamDevcontainers: b.attachments.ServeDevcontainers,
+	}
 }

@@ -1,28 +1,20 @@
-// Package broker is the daemon on the browser's machine. It accepts tunnels and
-// local connections, checks the token of each stream, and hands calls to the gate.
+// Package broker is the daemon on the browser's machine. It wires its parts together, starts them and stops them.
 package broker
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"log/slog"
 	"net"
 	"os"
 	"slices"
-	"sync"
-	"time"
 
-	"tabwire/auth"
-	"tabwire/auth/home"
-	"tabwire/broker/api"
+	"tabwire/broker/internal/attach"
 	"tabwire/broker/internal/forward"
+	"tabwire/broker/internal/server"
+
+	"tabwire/auth/home"
 	"tabwire/broker/internal/gate/runner"
-	"tabwire/broker/internal/session"
-	"tabwire/broker/internal/spool"
-	"tabwire/broker/link/endpoint"
-	"tabwire/broker/trace"
-	"tabwire/tunnel"
 )
 
 // Config sets up a Broker.
@@ -49,51 +41,30 @@ type Config struct {
 	Log    *slog.Logger
 
 	// engine replaces the gate and the browser in this package's tests.
-	engine engine
+	engine server.Engine
 }
 
 // Limits replaces the bounds on an owner's calls. Its zero value keeps the defaults.
 type Limits = runner.Limits
 
-// engine is what runs calls, once the transport has done its part.
-type engine interface {
-	Call(ctx context.Context, caller session.Caller, call api.Call, files []*spool.File) (api.Outcome, []*spool.File)
-	Hold(caller session.Caller, name string) (release func(end bool), err error)
-	EndOwner(id string)
-}
-
 // Broker is a running broker.
 type Broker struct {
 	home home.Home
 	log  *slog.Logger
-	// name is the machine's, and epoch is new at each start.
-	name, epoch string
-	onDemand    bool
-	executable  string
-	store       *auth.Store
-	hostKey     tunnel.HostKey
-	spool       spool.Dir
-	doorway     doorway
+
 	running     Running
-	socket      net.Listener
-	engine      engine
+	server      *server.Server
 	forwards    *forward.Table
-	attachments attachments
-	endpoint    *endpoint.Server
+	attachments *attach.Manager
 	browserSide
 
-	// life ends when the broker begins to stop, and drained once its calls have answered.
-	life, drained   context.Context
-	end             context.CancelCauseFunc
-	drain           context.CancelFunc
-	answering, work sync.WaitGroup
-	listeners       []net.Listener
+	// life ends when the broker begins to stop.
+	life      context.Context
+	end       context.CancelCauseFunc
+	listeners []net.Listener
 	// cleanUps run last to first, once no stream is left.
 	cleanUps []func()
 	done     chan struct{}
-
-	mu     sync.Mutex
-	owners map[string]*owner
 }
 
 // Start makes this process the home's broker, and returns once it serves. It runs until ctx ends.
@@ -103,15 +74,10 @@ func Start(ctx context.Context, config Config) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Broker{
-		home: config.Home, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), epoch: rand.Text(), onDemand: config.OnDemand,
-		executable: config.Executable, engine: config.engine, owners: map[string]*owner{}, cleanUps: []func(){lock.Unlock}, done: make(chan struct{}),
-	}
-	b.name, _ = os.Hostname() // Without one, links call it "broker".
+	b := &Broker{home: config.Home, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), cleanUps: []func(){lock.Unlock}, done: make(chan struct{})}
 	b.life, b.end = context.WithCancelCause(ctx)
-	b.drained, b.drain = context.WithCancel(context.WithoutCancel(ctx))
-	b.endpoint = endpoint.New(b.life, b.home, trace.Create)
-	b.cleanUps = append(b.cleanUps, b.endpoint.Close)
+	name, _ := os.Hostname() // Without one, links call it "broker".
+	b.server = server.New(b.life, server.Config{Name: name, Log: b.log, OnDemand: config.OnDemand, Stop: func() { b.end(nil) }})
 	err = b.start(config)
 	context.AfterFunc(b.life, b.shutDown)
 	if err != nil {
@@ -133,7 +99,10 @@ func (b *Broker) start(config Config) error {
 	if err != nil {
 		return err
 	}
-	if b.engine == nil {
+	if b.attachments, err = attach.Load(b.life, attach.Config{Home: b.home, Server: b.server, Executable: config.Executable}); err != nil {
+		return err
+	}
+	if b.server.Engine = config.engine; config.engine == nil {
 		err = b.startBrowserSide(config, settings, bridgeListener)
 	} else {
 		err = b.startForwards()
@@ -141,23 +110,21 @@ func (b *Broker) start(config Config) error {
 	if err != nil {
 		return err
 	}
-	if err := b.resumeAttachments(config, settings); err != nil {
-		return err
+	b.server.Forwards, b.server.Managing = b.forwards, b.managingStreams()
+	// They were attached to the person's browser, not to a throwaway one.
+	if !settings.SetUp || !config.Launch {
+		b.attachments.Resume()
 	}
 	if err := b.publish(config, settings); err != nil {
 		return err
 	}
 	// The socket comes last: that it answers is how everyone knows that the broker is ready.
-	if b.socket, err = b.home.Listen(home.Broker.Socket()); err != nil {
+	socket, err := b.home.Listen(home.Broker.Socket())
+	if err != nil {
 		return err
 	}
-	b.listeners = append(b.listeners, b.socket)
-	b.work.Go(func() {
-		home.Accept(b.socket, func(conn net.Conn) { b.work.Go(func() { b.serveStream(tunnel.NewConn(conn), nil, "") }) })
-	})
-	if sshListener != nil {
-		b.work.Go(func() { home.Accept(sshListener, b.acceptTCP) })
-	}
+	b.listeners = append(b.listeners, socket)
+	b.server.Serve(socket, sshListener)
 	b.log.Info("broker ready", "ssh", b.running.SSH, "bridge", b.running.Bridge)
 	return nil
 }
@@ -183,31 +150,11 @@ func (b *Broker) Close() error {
 	return b.Wait()
 }
 
-// beginCall counts a call that must be let answer before the broker stops. answered may be called twice.
-func (b *Broker) beginCall() (answered func(), ok bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.life.Err() != nil {
-		return nil, false
-	}
-	b.answering.Add(1)
-	return sync.OnceFunc(b.answering.Done), true
-}
-
 func (b *Broker) shutDown() {
-	b.mu.Lock() // No call begins once this is through.
 	for _, listener := range b.listeners {
 		_ = listener.Close()
 	}
-	b.mu.Unlock()
-	impatient := time.AfterFunc(drainPatience, b.drain)
-	b.answering.Wait()
-	impatient.Stop()
-	b.drain()
-	b.work.Wait()
-	for _, o := range b.owners {
-		o.results.clear()
-	}
+	b.server.Drain()
 	for _, cleanUp := range slices.Backward(b.cleanUps) {
 		cleanUp()
 	}

@@ -15,7 +15,7 @@ import (
 	"tabwire/auth/home"
 	"tabwire/broker/api"
 	"tabwire/broker/client"
-	"tabwire/broker/link"
+	"tabwire/tunnel/link"
 )
 
 func TestRacingStartsLeaveOneOfEach(t *testing.T) {

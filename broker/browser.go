@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tabwire/broker/internal/forward"
+
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
@@ -35,13 +37,12 @@ var errBrowserExited error = &fault.Error{Code: fault.NoBrowser, Message: "the l
 // browserSide is the parts of a broker that face the browser.
 type browserSide struct {
 	hub      *bridge.Hub
-	gate     *runner.Gate
 	launched *launch.Browser
 }
 
-// gateEngine is the real engine.
-type gateEngine struct {
-	*runner.Gate
+// engine is the real server.Engine.
+type engine struct {
+	*runner.Runner
 	*session.Manager
 }
 
@@ -117,19 +118,19 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 	if err := b.startForwards(); err != nil {
 		return err
 	}
-	b.gate = runner.New(runner.Config{
+	calls := runner.New(runner.Config{
 		Home: b.home, OwnPorts: b.ownPorts(), Owners: b.roster, Limits: config.Limits,
-		Hub: b.hub, Sessions: sessions, Spool: b.spool, Log: b.log, Observe: observe,
+		Hub: b.hub, Sessions: sessions, Spool: b.server.Spool, Log: b.log, Observe: observe,
 		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
 		Forwards: b.forwards, PrepareTab: func(c *session.Call) { userscript.Prepare(page.Guard(c)) },
 	})
-	b.cleanUps = append(b.cleanUps, b.gate.Stop)
-	stopPages, err := b.forwards.ServePages(b.gate, sessions)
+	b.cleanUps = append(b.cleanUps, calls.Stop)
+	stopPages, err := b.forwards.ServePages(calls, sessions)
 	if err != nil {
 		return err
 	}
 	b.cleanUps = append(b.cleanUps, stopPages)
-	b.engine = gateEngine{Manager: sessions, Gate: b.gate}
+	b.server.Runner, b.server.Engine = calls, engine{calls, sessions}
 	return nil
 }
 
@@ -142,7 +143,7 @@ func (b *Broker) launch(config Config, port int, secret string) (err error) {
 		return err
 	}
 	b.cleanUps = append(b.cleanUps, func() { _ = b.launched.Close() })
-	b.work.Go(func() {
+	b.server.Go(func() {
 		select {
 		case <-b.launched.Done():
 			b.end(errBrowserExited)
@@ -154,4 +155,11 @@ func (b *Broker) launch(config Config, port int, secret string) (err error) {
 
 func observe(c *session.Call, run func(*session.Call) (api.Result, error)) (api.Result, error) {
 	return record.Observe(page.Guard(c), func(*page.Call) (api.Result, error) { return run(c) })
+}
+
+func (b *Broker) startForwards() (err error) {
+	if b.forwards, err = forward.NewTable(forward.Config{Home: b.home, Hub: b.hub, Open: b.server.OpenToOwner, Log: b.log}); err == nil {
+		b.cleanUps = append(b.cleanUps, b.forwards.Close)
+	}
+	return err
 }

@@ -52,12 +52,7 @@ func TestAResultWaitsForItsClient(t *testing.T) {
 	call := next(t, r.calls)
 	box.link.Close()
 	call.answer <- answer{text: "kept"}
-	results := r.owner(call.caller.ID).results
-	count := func() (int, int) {
-		results.mu.Lock()
-		defer results.mu.Unlock()
-		return len(results.kept), len(results.calls)
-	}
+	count := func() (kept, all int) { return r.server.Results(call.caller.ID) }
 	eventually(t, "the result is kept", func() bool { kept, _ := count(); return kept == 1 })
 	box.startLink(t)
 	if reply := next(t, replied); reply.Text != "kept" || len(r.calls) > 0 {
@@ -243,7 +238,7 @@ func TestFilesCrossWholeEvenWhenCutMidway(t *testing.T) {
 		}
 	}}))
 	replied := start(t.Context(), c, changing)
-	file := r.spool.Create(api.FileInfo{Name: "../x", Path: "/not/named/by/the/caller"})
+	file := r.server.Spool.Create(api.FileInfo{Name: "../x", Path: "/not/named/by/the/caller"})
 	_, _ = file.Write(content)
 	next(t, r.calls).answer <- answer{text: "saved " + file.Info().ID, files: []*spool.File{file}}
 	if reply := next(t, replied); reply.Text != "saved "+filepath.Join(out, "x") || cuts != 1 || len(r.calls) > 0 {
@@ -252,7 +247,7 @@ func TestFilesCrossWholeEvenWhenCutMidway(t *testing.T) {
 	if !bytes.Equal(must(os.ReadFile(filepath.Join(out, "x"))), content) || len(must(os.ReadDir(out))) != 1 {
 		t.Fatal("the download changed on its way, or left something behind")
 	}
-	eventually(t, "the spool is empty", func() bool { return len(must(os.ReadDir(string(r.spool)))) == 0 })
+	eventually(t, "the spool is empty", func() bool { return len(must(os.ReadDir(string(r.server.Spool)))) == 0 })
 }
 
 // The transcript in docs/protocol.md is played against a broker, so that page pins the wire format.
@@ -261,9 +256,9 @@ func TestTheDocumentedTranscript(t *testing.T) {
 	_, transcript, _ := strings.Cut(string(must(os.ReadFile("../docs/protocol.md"))), "```transcript\n")
 	transcript, _, _ = strings.Cut(transcript, "```")
 	conn := dial(t, r.home, home.Broker)
-	file := r.spool.Create(api.FileInfo{Name: "out.txt"})
+	file := r.server.Spool.Create(api.FileInfo{Name: "out.txt"})
 	_, _ = file.Write([]byte("bye"))
-	fill := strings.NewReplacer("TOKEN", must(auth.LocalToken(r.home)), "EPOCH", r.epoch, "RELEASE", string(must(json.Marshal(api.ThisRelease()))), "FILE", file.Info().ID)
+	fill := strings.NewReplacer("TOKEN", must(auth.LocalToken(r.home)), "EPOCH", r.server.Epoch, "RELEASE", string(must(json.Marshal(api.ThisRelease()))), "FILE", file.Info().ID)
 	go func() { (<-r.calls).answer <- answer{text: "wrote " + file.Info().ID, files: []*spool.File{file}} }()
 	played := 0
 	for line := range strings.Lines(transcript) {

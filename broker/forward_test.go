@@ -22,7 +22,7 @@ func newOffering(t *testing.T) offering {
 	r := newRig(t)
 	box := r.join("box")
 	wantServed(t, box.Client, "box")
-	owner, _ := r.store.Owner("box")
+	owner, _ := r.server.Store.Owner("box")
 	return offering{r, t, owner.ID, func(open api.Open) {
 		open.Kind = api.StreamPing
 		conn, _, err := box.Open(t.Context(), open)
@@ -47,7 +47,7 @@ func greeter(t *testing.T, host string) (port int, listener net.Listener) {
 }
 
 func (o offering) dial(host string, port int) error {
-	conn := must(o.openToOwner(o.t.Context(), o.owner, api.Open{Kind: api.StreamDial, Host: host, Port: port}))
+	conn := must(o.server.OpenToOwner(o.t.Context(), o.owner, api.Open{Kind: api.StreamDial, Host: host, Port: port}))
 	defer conn.Close()
 	if err := conn.Receive(tunnel.FrameReady, nil); err != nil {
 		return err
@@ -66,7 +66,7 @@ func (o offering) wantDials(host string, port int) {
 }
 
 func (o offering) askFor(port int, page string) (offer api.PortOffer, err error) {
-	conn := must(o.openToOwner(o.t.Context(), o.owner, api.Open{Kind: api.StreamOffer, Port: port, Page: page}))
+	conn := must(o.server.OpenToOwner(o.t.Context(), o.owner, api.Open{Kind: api.StreamOffer, Port: port, Page: page}))
 	defer conn.Close()
 	err = conn.Receive(tunnel.FrameMessage, &offer)
 	return offer, err

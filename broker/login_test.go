@@ -13,12 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"tabwire/broker/internal/server"
+
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/broker/api"
-	"tabwire/broker/link"
 	"tabwire/tunnel"
+	"tabwire/tunnel/link"
 )
 
 func TestTheTokenDecidesTheOwner(t *testing.T) {
@@ -147,7 +149,7 @@ func TestRevokingEndsLiveStreams(t *testing.T) {
 
 func TestAnExpiringTokenEndsItsTunnel(t *testing.T) {
 	r := newRig(t)
-	token := must(r.store.Issue("brief", auth.Terms{LifetimeSeconds: 2}))
+	token := must(r.server.Store.Issue("brief", auth.Terms{LifetimeSeconds: 2}))
 	opened, err := r.tunnel(token)
 	if err == nil { // After a stall it has expired already.
 		err = opened.Wait()
@@ -159,7 +161,7 @@ func TestAnExpiringTokenEndsItsTunnel(t *testing.T) {
 
 func TestFloodsNeverLockOutAValidOwner(t *testing.T) {
 	r := newRig(t)
-	token := must(r.store.Issue("box", auth.Terms{}))
+	token := must(r.server.Store.Issue("box", auth.Terms{}))
 	for range maxFailedLogins {
 		_, err := r.tunnel("wrong")
 		wantFault(t, err, fault.Unauthorized)
@@ -169,7 +171,7 @@ func TestFloodsNeverLockOutAValidOwner(t *testing.T) {
 		t.Error("a failure past the limit was not delayed")
 	}
 	var silent []net.Conn
-	for range maxHandshakes + 1 {
+	for range server.MaxHandshakes + 1 {
 		silent = append(silent, must(net.Dial("tcp", r.SSHAddr())))
 		defer silent[len(silent)-1].Close()
 	}
@@ -187,7 +189,7 @@ func TestOneOwnerAtItsStreamLimitLeavesOthersWorking(t *testing.T) {
 	box, other := r.join("box"), r.join("other")
 	ctx, cancel := context.WithCancel(t.Context())
 	var calls sync.WaitGroup
-	for range maxStreams {
+	for range server.MaxStreams {
 		calls.Go(func() { box.Do(ctx, api.Call{Op: "wait-for-ever"}) })
 		next(t, r.calls)
 	}
@@ -205,7 +207,7 @@ func TestOpenSSHGetsNoShellCommandOrForward(t *testing.T) {
 	if err := os.WriteFile(askpass, []byte("#!/bin/sh\necho \"$TOKEN\"\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	token := must(r.store.Issue("box", auth.Terms{}))
+	token := must(r.server.Store.Issue("box", auth.Terms{}))
 	host, port, _ := net.SplitHostPort(r.SSHAddr())
 	for want, attempts := range map[string][][]string{
 		"offers no shell":        {{host}, {host, "touch", ran}, {"-s", host, "sftp"}, {"-W", r.BridgeAddr(), host}},

@@ -17,14 +17,14 @@ import (
 	"tabwire/broker/client"
 	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/spool"
-	"tabwire/broker/link"
 	"tabwire/tunnel"
+	"tabwire/tunnel/link"
 )
 
 // These tests run the whole transport, with a fake in the place of the gate and the browser.
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const patience = 30 * time.Second
+const testTimeout = 30 * time.Second
 
 // changing must run at most once; reading may run again.
 var (
@@ -155,7 +155,7 @@ func (r *rig) local() *client.Client {
 
 // tunnel logs in as a link would, and leaves the streams to the test.
 func (r *rig) tunnel(token string) (*tunnel.Session, error) {
-	login := tunnel.Client{Fingerprint: r.hostKey.Fingerprint(), Credential: tunnel.Credential{Kind: tunnel.KindToken, Secret: token}}
+	login := tunnel.Client{Fingerprint: r.server.HostKey.Fingerprint(), Credential: tunnel.Credential{Kind: tunnel.KindToken, Secret: token}}
 	opened, err := login.Connect(r.t.Context(), must(net.Dial("tcp", r.SSHAddr())), nil)
 	if err == nil {
 		r.t.Cleanup(opened.Close)
@@ -166,7 +166,7 @@ func (r *rig) tunnel(token string) (*tunnel.Session, error) {
 func dial(t *testing.T, h home.Home, daemon home.Daemon) *tunnel.Conn {
 	conn := tunnel.NewConn(must(h.Dial(t.Context(), daemon.Socket())))
 	t.Cleanup(func() { _ = conn.Close() })
-	_ = conn.SetDeadline(time.Now().Add(patience))
+	_ = conn.SetDeadline(time.Now().Add(testTimeout))
 	return conn
 }
 
@@ -185,7 +185,7 @@ func next[T any](t *testing.T, from <-chan T) T {
 	select {
 	case value := <-from:
 		return value
-	case <-time.After(patience):
+	case <-time.After(testTimeout):
 		t.Fatal("nothing came")
 		panic("unreachable")
 	}
@@ -193,7 +193,7 @@ func next[T any](t *testing.T, from <-chan T) T {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(testTimeout); !holds(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting until", what)
 		}

@@ -44,14 +44,14 @@ func ReadRunning(h home.Home) (Running, error) {
 }
 
 func (b *Broker) loadState() (err error) {
-	if b.store, err = auth.OpenStore(b.home); err != nil {
+	if b.server.Store, err = auth.OpenStore(b.home); err != nil {
 		return err
 	}
 	key, err := keepSecret(b.home, hostKeyFile, tunnel.GenerateHostKey)
 	if err != nil {
 		return err
 	}
-	if b.hostKey, err = tunnel.ParseHostKey(key); err != nil {
+	if b.server.HostKey, err = tunnel.ParseHostKey(key); err != nil {
 		return fault.New(fault.InvalidFile, "%s is damaged: %w", b.home.Path(hostKeyFile), err).
 			WithHint("Delete it to get a new key. Every machine that joined must then join again.")
 	}
@@ -59,7 +59,7 @@ func (b *Broker) loadState() (err error) {
 	empty()
 	b.cleanUps = append(b.cleanUps, empty)
 	dir, err := b.home.MakeDir(spoolFolder)
-	b.spool = spool.Dir(dir)
+	b.server.Spool = spool.Dir(dir)
 	return err
 }
 

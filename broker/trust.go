@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"net"
-	"slices"
 	"strconv"
 
 	"tabwire/auth"
@@ -54,17 +53,10 @@ func (b *Broker) ownPorts() []int {
 // roster describes the owners to browsers.
 func (b *Broker) roster() []bridge.Owner {
 	var owners []bridge.Owner
-	for _, stored := range b.store.Owners() {
-		owner := bridge.Owner{ID: stored.ID, Name: stored.Name, Remote: stored.Name != auth.LocalOwner, Scopes: stored.Identity().Scopes, Sites: stored.Sites}
-		if !owner.Remote {
-			owner.From = []string{fromThisMachine}
-		}
-		for _, t := range b.owner(stored.ID).openTunnels() {
-			if !slices.Contains(owner.From, t.from) {
-				owner.From = append(owner.From, t.from)
-			}
-		}
-		owners = append(owners, owner)
+	for _, stored := range b.server.Store.Owners() {
+		owners = append(owners, bridge.Owner{
+			ID: stored.ID, Name: stored.Name, Remote: stored.Name != auth.LocalOwner, Scopes: stored.Identity().Scopes, Sites: stored.Sites, From: b.from(stored),
+		})
 	}
 	return owners
 }

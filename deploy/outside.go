@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// windowsPatience bounds a call from WSL into Windows, whose first can be slow.
-	windowsPatience = 15 * time.Second
+	// windowsTimeout bounds a call from WSL into Windows, whose first can be slow.
+	windowsTimeout = 15 * time.Second
 	// chromeOSFiles is where Crostini mounts the folders that the person shared with Linux.
 	chromeOSFiles = "/mnt/chromeos/MyFiles"
 	windowsShell  = "/mnt/c/Windows/System32/cmd.exe"
@@ -132,7 +132,7 @@ func OwnFolder(named string) (string, error) {
 }
 
 func output(ctx context.Context, program string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, windowsPatience)
+	ctx, cancel := context.WithTimeout(ctx, windowsTimeout)
 	defer cancel()
 	said, err := exec.CommandContext(ctx, program, args...).Output()
 	return strings.TrimSpace(decodeWindows(said)), err

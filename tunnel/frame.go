@@ -56,8 +56,8 @@ const (
 	refusalLinger = time.Second
 )
 
-// Patience is how long a message of that size may take to arrive, on a link as slow as a piece a second.
-func Patience(size int) time.Duration {
+// TimeoutFor is how long a message of that size may take to arrive, on a link as slow as a piece a second.
+func TimeoutFor(size int) time.Duration {
 	return StallTimeout + time.Duration(size/maxPieceSize)*time.Second
 }
 

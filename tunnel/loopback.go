@@ -12,12 +12,12 @@ import (
 	"time"
 )
 
-// loopbackPatience bounds a dial to a server whose backlog is full.
-const loopbackPatience = 3 * time.Second
+// loopbackTimeout bounds a dial to a server whose backlog is full.
+const loopbackTimeout = 3 * time.Second
 
 // DialLoopback connects to a port of this machine. A dev server may listen on either family alone, so it tries both.
 func DialLoopback(ctx context.Context, port int) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: loopbackPatience}
+	dialer := net.Dialer{Timeout: loopbackTimeout}
 	conn, err := dialer.DialContext(ctx, "tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
 	if err != nil {
 		if conn, err := dialer.DialContext(ctx, "tcp6", net.JoinHostPort("::1", strconv.Itoa(port))); err == nil {

@@ -25,12 +25,12 @@ const (
 	acceptBacklog = 256
 	// maxStreams ends a tunnel whose peer ignores refusals, or never closes its streams.
 	maxStreams = 4096
-	// writePatience is long because the keepalive judges the peer, and yamux cannot retry a late write.
-	writePatience = time.Minute
-	// halfClosedPatience frees a stream that the peer never closes.
-	halfClosedPatience = 5 * time.Minute
-	// goodbyePatience bounds the wait for a peer to hear why its session ends.
-	goodbyePatience = 300 * time.Millisecond
+	// writeTimeout is long because the keepalive judges the peer, and yamux cannot retry a late write.
+	writeTimeout = time.Minute
+	// halfClosedTimeout frees a stream that the peer never closes.
+	halfClosedTimeout = 5 * time.Minute
+	// goodbyeTimeout bounds the wait for a peer to hear why its session ends.
+	goodbyeTimeout = 300 * time.Millisecond
 
 	goodbyeRequest = "goodbye@tabwire"
 )
@@ -82,9 +82,9 @@ func newSession(conn *sshConn, channel io.ReadWriter, start func(io.ReadWriteClo
 	mux, err := start(line, &yamux.Config{
 		AcceptBacklog:          acceptBacklog,
 		KeepAliveInterval:      keepalive, // Unused, but checked.
-		ConnectionWriteTimeout: writePatience,
+		ConnectionWriteTimeout: writeTimeout,
 		MaxStreamWindowSize:    streamWindow,
-		StreamCloseTimeout:     halfClosedPatience,
+		StreamCloseTimeout:     halfClosedTimeout,
 		LogOutput:              io.Discard,
 	})
 	if err != nil {
@@ -163,7 +163,7 @@ func (s *Session) Close() {
 // CloseWith is Close that first tells the peer the reason, which its Wait returns.
 func (s *Session) CloseWith(reason *fault.Error) {
 	s.ssh.reason.CompareAndSwap(nil, reason)
-	giveUp := time.AfterFunc(goodbyePatience, s.Close)
+	giveUp := time.AfterFunc(goodbyeTimeout, s.Close)
 	defer giveUp.Stop()
 	if payload, err := json.Marshal(reason); err == nil {
 		_, _, _ = s.ssh.SendRequest(goodbyeRequest, true, payload)

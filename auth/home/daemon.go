@@ -8,8 +8,8 @@ import (
 	"tabwire/auth/fault"
 )
 
-// claimPatience covers a daemon that is still starting, or still closing its browser.
-const claimPatience = 30 * time.Second
+// claimTimeout covers a daemon that is still starting, or still closing its browser.
+const claimTimeout = 30 * time.Second
 
 // Daemon names one of a home's daemons. Its lock, socket and log are named after it.
 type Daemon string
@@ -34,7 +34,7 @@ func (d Daemon) lock() string { return string(d) + ".lock" }
 // Claim makes this process the home's daemon. If another holds the lock, Claim waits
 // until that one serves, and returns ErrRunning, or until it has gone.
 func (h Home) Claim(ctx context.Context, daemon Daemon) (*Lock, error) {
-	ctx, cancel := context.WithTimeout(ctx, claimPatience)
+	ctx, cancel := context.WithTimeout(ctx, claimTimeout)
 	defer cancel()
 	ticker := time.NewTicker(lockPoll)
 	defer ticker.Stop()

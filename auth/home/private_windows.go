@@ -14,8 +14,8 @@ import (
 
 // Windows refuses to replace a file while a reader or a virus scanner has it open.
 const (
-	replacePatience = 2 * time.Second
-	replacePoll     = 5 * time.Millisecond
+	replaceTimeout = 2 * time.Second
+	replacePoll    = 5 * time.Millisecond
 )
 
 // makePrivateDir gives a new folder an access list of this user and the system alone, which its files inherit.
@@ -84,7 +84,7 @@ func shortSocketDir() (string, error) {
 }
 
 func replaceFile(from, to string) error {
-	for deadline := time.Now().Add(replacePatience); ; time.Sleep(replacePoll) {
+	for deadline := time.Now().Add(replaceTimeout); ; time.Sleep(replacePoll) {
 		err := os.Rename(from, to)
 		busy := errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
 		if !busy || time.Now().After(deadline) {

@@ -8,35 +8,35 @@ import (
 	"tabwire/auth"
 )
 
-// personPatience is how long a call waits for the person. Many MCP clients give up on a call after a minute.
-const personPatience = 50 * time.Second
+// personTimeout is how long a call waits for the person. Many MCP clients give up on a call after a minute.
+const personTimeout = 50 * time.Second
 
 // The operations that involve the person.
 var (
-	Access = declare[None, AccessResult](Spec{
+	Access = declare[None, AccessResult](NeedsBrowser, readOnly, trusted, Spec{
 		Name: "access", Summary: "Show what the person has allowed you in this browser.",
-		Group: GroupSession, Needs: NeedsBrowser,
+		Group: GroupSession,
 	})
-	AccessRequest = declare[AccessRequestParams, AccessResult](Spec{
+	AccessRequest = declare[AccessRequestParams, AccessResult](NeedsBrowser, readOnly, trusted, Spec{
 		Name: "access.request", Summary: "Ask the person for access, and wait for the answer.",
 		Details: "With no parameters it waits for the prompt that a refused call raised, or asks for any access. " +
 			"After a timeout the prompt stays, so call it again. After a no, the same request is refused for a minute.",
-		Example: `{"site": ["example.com"]}`, Group: GroupSession, Needs: NeedsBrowser, Timeout: personPatience,
+		Example: `{"site": ["example.com"]}`, Group: GroupSession, Timeout: personTimeout,
 	})
-	Handoff = declare[HandoffParams, HandoffResult](Spec{
+	Handoff = declare[HandoffParams, HandoffResult](NeedsTab, changes, untrusted, Spec{
 		Name: "handoff", Summary: "Ask the person to log in, confirm, type an answer or pick elements in a tab.",
 		Details: "The page shows a banner, and the person answers in the extension's popup. Until then the tab takes no input from agents. " +
 			"A timeout returns the state pending: resume with `handoff wait`. If the person declines, the call fails with access_denied.",
 		Example: `{"message": "Please sign in", "kind": "login"}`, Args: []string{"message"},
-		Group: GroupSession, Scope: auth.ScopeAct, Needs: NeedsTab, Changes: true, Unqueued: true, Solo: true, Untrusted: true, Timeout: personPatience,
+		Group: GroupSession, Scope: auth.ScopeAct, Unqueued: true, Solo: true, Timeout: personTimeout,
 	})
-	HandoffWait = declare[HandoffIDParams, HandoffResult](Spec{
+	HandoffWait = declare[HandoffIDParams, HandoffResult](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "handoff.wait", Summary: "Keep waiting for a handoff's answer.", Example: `{"id": "h3k7q2m4x"}`, Args: []string{"id"},
-		Group: GroupSession, Scope: auth.ScopeAct, Needs: NeedsGrant, Solo: true, Untrusted: true, Timeout: personPatience,
+		Group: GroupSession, Scope: auth.ScopeAct, Solo: true, Timeout: personTimeout,
 	})
-	HandoffCancel = declare[HandoffIDParams, Done](Spec{
+	HandoffCancel = declare[HandoffIDParams, Done](NeedsGrant, changes, trusted, Spec{
 		Name: "handoff.cancel", Summary: "Withdraw a handoff.", Example: `{"id": "h3k7q2m4x"}`, Args: []string{"id"},
-		Group: GroupSession, Scope: auth.ScopeAct, Needs: NeedsGrant, Changes: true,
+		Group: GroupSession, Scope: auth.ScopeAct,
 	})
 )
 

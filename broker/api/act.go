@@ -12,79 +12,79 @@ const maxShownValueRunes = 120
 
 // action fills in what every action's declaration has in common.
 func action(spec Spec) Spec {
-	spec.Group, spec.Scope, spec.Needs, spec.Changes, spec.Untrusted = GroupAct, auth.ScopeAct, NeedsPage, true, true
+	spec.Group, spec.Scope = GroupAct, auth.ScopeAct
 	return spec
 }
 
 // The actions. Each waits until its target is visible, still, enabled and uncovered, sends trusted
 // input, and reports what that caused.
 var (
-	Click = declare[ClickParams, ActionResult](action(Spec{
+	Click = declare[ClickParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "click", Summary: "Click an element, or a point of a screenshot.",
 		Example: `{"target": "text=Save"}`, Args: []string{"target"}, Core: true,
 	}))
-	Hover = declare[PointerParams, ActionResult](action(Spec{
+	Hover = declare[PointerParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "hover", Summary: "Move the mouse onto an element or a point.",
 		Example: `{"target": "text=Menu"}`, Args: []string{"target"},
 	}))
-	Focus = declare[TargetParams, ActionResult](action(Spec{
+	Focus = declare[TargetParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "focus", Summary: "Give an element the keyboard's focus.",
 		Example: `{"target": "label=Email"}`, Args: []string{"target"},
 	}))
-	Fill = declare[FillParams, ActionResult](action(Spec{
+	Fill = declare[FillParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "fill", Summary: "Replace a field's text and read it back.",
 		Details: "It also takes an editable region, a date (2026-12-31), a select's option, and true or false for a checkbox. " +
 			"If the page changes or rejects the text, the result says what the field holds.",
 		Example: `{"target": "label=Email", "text": "a@example.test"}`, Args: []string{"target", "text"}, Core: true,
 	}))
-	TypeText = declare[TypeParams, ActionResult](action(Spec{
+	TypeText = declare[TypeParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "type", Summary: "Press a key for each character, after what the field holds.",
 		Example: `{"target": "label=Search", "text": "oslo"}`, Args: []string{"target", "text"}, Timeout: time.Minute,
 	}))
-	Press = declare[PressParams, ActionResult](action(Spec{
+	Press = declare[PressParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "press", Summary: "Press a key or chord: Enter, Control+a.",
 		Details: "ControlOrMeta is Meta when the browser runs on macOS. Paste keys need the person's clipboard consent.",
 		Example: `{"key": "Enter"}`, Args: []string{"key"}, Core: true,
 	}))
-	KeyDown = declare[KeyParams, ActionResult](action(Spec{
+	KeyDown = declare[KeyParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "key.down", Summary: "Hold a key down.", Example: `{"key": "Shift"}`, Args: []string{"key"},
 	}))
-	KeyUp = declare[KeyParams, ActionResult](action(Spec{
+	KeyUp = declare[KeyParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "key.up", Summary: "Release a key.", Example: `{"key": "Shift"}`, Args: []string{"key"},
 	}))
-	MouseDown = declare[MouseParams, ActionResult](action(Spec{
+	MouseDown = declare[MouseParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "mouse.down", Summary: "Hold a mouse button down, on a target or where the mouse is.", Args: []string{"target"},
 	}))
-	MouseUp = declare[MouseParams, ActionResult](action(Spec{
+	MouseUp = declare[MouseParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "mouse.up", Summary: "Release a mouse button, on a target or where the mouse is.", Args: []string{"target"},
 	}))
-	Check = declare[CheckParams, ActionResult](action(Spec{
+	Check = declare[CheckParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "check", Summary: "Turn a checkbox, radio or switch on, or off.",
 		Example: `{"target": "label=I agree"}`, Args: []string{"target"},
 	}))
-	Select = declare[SelectParams, ActionResult](action(Spec{
+	Select = declare[SelectParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "select", Summary: "Pick options of a native or ARIA select.",
 		Details: "An option is named by its whole label or its value, in any letter case.",
 		Example: `{"target": "label=Country", "option": ["Norway"]}`, Args: []string{"target", "option"}, Core: true,
 	}))
-	Drag = declare[DragParams, ActionResult](action(Spec{
+	Drag = declare[DragParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "drag", Summary: "Drag an element onto another, or by a distance; pointer and HTML5 drags alike.",
 		Example: `{"from": "#card", "to": "#done"}`, Args: []string{"from", "to"},
 	}))
-	Scroll = declare[ScrollParams, ScrollResult](action(Spec{
+	Scroll = declare[ScrollParams, ScrollResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "scroll", Summary: "Scroll the page or a container, bring an element into view, or scroll until one loads.",
 		Details: "With only a target, it is brought into view. With a direction or `until`, the target's container scrolls, " +
 			"or with no target the page's main one.",
 		Example: `{"direction": "down"}`, Args: []string{"target"}, Timeout: 30 * time.Second,
 	}))
-	FormFill = declare[FormParams, FormResult](action(Spec{
+	FormFill = declare[FormParams, FormResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "form.fill", Summary: "Fill many fields, selects and checkboxes; optionally submit and see what changed.",
 		Details: "Fields are filled in order. The form is not submitted if a field fails or ends up empty. " +
 			"The command line takes TARGET=VALUE arguments, or one JSON object.",
 		Example: `{"fields": {"label=Email": "a@example.test", "label=I agree": "true"}, "submit": "text=Save"}`,
 		Args:    []string{"fields"}, Core: true, Timeout: 30 * time.Second,
 	}))
-	Dismiss = declare[DismissParams, DismissResult](action(Spec{
+	Dismiss = declare[DismissParams, DismissResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "dismiss", Summary: "Close cookie banners and other overlays.",
 		Details: "It presses a button that rejects or closes, and agrees to something only with `accept`.",
 	}))
@@ -92,14 +92,14 @@ var (
 
 // The clipboard is the person's, so both operations need their consent.
 var (
-	ClipboardRead = declare[None, Clipboard](Spec{
+	ClipboardRead = declare[None, Clipboard](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "clipboard.read", Summary: "Read the text on the browser machine's clipboard.",
-		Group: GroupAct, Scope: auth.ScopeRead, Consent: ConsentClipboard, Needs: NeedsGrant, Untrusted: true,
+		Group: GroupAct, Scope: auth.ScopeRead, Consent: ConsentClipboard,
 	})
-	ClipboardWrite = declare[Clipboard, Done](Spec{
+	ClipboardWrite = declare[Clipboard, Done](NeedsGrant, changes, trusted, Spec{
 		Name: "clipboard.write", Summary: "Put text on the browser machine's clipboard.",
 		Example: `{"text": "hello"}`, Args: []string{"text"},
-		Group: GroupAct, Scope: auth.ScopeAct, Consent: ConsentClipboard, Needs: NeedsGrant, Changes: true,
+		Group: GroupAct, Scope: auth.ScopeAct, Consent: ConsentClipboard,
 	})
 )
 

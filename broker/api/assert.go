@@ -7,12 +7,12 @@ import (
 )
 
 // Assert checks the page, for a script or a recording.
-var Assert = declare[AssertParams, Done](Spec{
+var Assert = declare[AssertParams, Done](NeedsPage, readOnly, untrusted, Spec{
 	Name: "assert", Summary: "Check an element, text, count, URL or title; fails if they do not hold within the timeout.",
 	Details: "It polls until all given conditions hold. Otherwise it fails with assertion_failed, exit status 1, and says what it saw. " +
 		"Text matches a part, in any letter case. A URL or title is matched as a part, or whole if it has a *.",
 	Example: `{"target": "h1", "text": "Thank you"}`, Args: []string{"target"},
-	Group: GroupAudit, Scope: auth.ScopeRead, Needs: NeedsPage, Unqueued: true, Untrusted: true, Timeout: 5 * time.Second,
+	Group: GroupAudit, Scope: auth.ScopeRead, Unqueued: true, Timeout: 5 * time.Second,
 })
 
 // AssertParams is the parameters of Assert.

@@ -114,8 +114,8 @@ type Admission struct {
 }
 
 // Detach ends an attachment.
-var Detach = declare[OwnerParams, Done](Spec{
+var Detach = declare[OwnerParams, Done](NeedsToken, changes, trusted, Spec{
 	Name: "detach", Summary: "Disconnect an attached owner, and stop attaching to it.",
 	Details: "Its forwards end. It keeps its token and grants, so attaching again needs no new approval; `revoke` withdraws those.",
-	Example: `{"owner": "devbox"}`, Group: GroupManage, Args: []string{"owner"}, Admin: true, Solo: true, Changes: true,
+	Example: `{"owner": "devbox"}`, Group: GroupManage, Args: []string{"owner"}, Admin: true, Solo: true,
 })

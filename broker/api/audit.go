@@ -19,32 +19,32 @@ const (
 
 // The checks of a page.
 var (
-	Audit = declare[AuditParams, AuditResult](Spec{
+	Audit = declare[AuditParams, AuditResult](NeedsPage, changes, untrusted, Spec{
 		Name: "audit", Summary: "Audit the page; returns a summary with refs, and saves the full report.",
 		Details: "With no kind, all run. Accessibility uses axe-core if the project's node_modules has it, and built-in checks otherwise. " +
 			"The keyboard audit presses Tab, so it needs the scope act. A file named .html gets one self-contained page with pictures.",
 		Example: `{"kind": ["accessibility", "seo"]}`, Args: []string{"kind"},
-		Group: GroupAudit, Scope: auth.ScopeRead, Needs: NeedsPage, Changes: true, Untrusted: true, Timeout: auditTimeout,
+		Group: GroupAudit, Scope: auth.ScopeRead, Timeout: auditTimeout,
 	})
-	AuditCookies = declare[AuditCookiesParams, AuditResult](Spec{
+	AuditCookies = declare[AuditCookiesParams, AuditResult](NeedsPage, changes, untrusted, Spec{
 		Name: "audit.cookies", Summary: "Compare the site's cookies and third parties before and after consent.",
 		Details: "It clears the site's cookies and web storage, loads the page, presses the accept button, and puts back what was there. " +
 			"If there is anything to clear it needs `clear`, and except under `broker --launch` it also asks the person.",
 		Example: `{"clear": true}`,
-		Group:   GroupAudit, Scope: auth.ScopeStorage, Needs: NeedsPage, Changes: true, Solo: true, Untrusted: true, Timeout: auditTimeout,
+		Group:   GroupAudit, Scope: auth.ScopeStorage, Solo: true, Timeout: auditTimeout,
 	})
-	Redirects = declare[RedirectsParams, RedirectsResult](Spec{
+	Redirects = declare[RedirectsParams, RedirectsResult](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "redirects", Summary: "Follow the redirects of URLs, hop by hop, without loading their pages.",
 		Details: "A list is a text or CSV file: a URL in the first column, and optionally where it should end in the second. " +
 			"The call fails if a chain is broken or ends elsewhere.",
 		Example: `{"url": ["http://example.com/old"]}`, Args: []string{"url"},
-		Group: GroupAudit, Scope: auth.ScopeNetwork, Needs: NeedsGrant, Untrusted: true, Timeout: 10 * time.Minute,
+		Group: GroupAudit, Scope: auth.ScopeNetwork, Timeout: 10 * time.Minute,
 	})
-	Evidence = declare[EvidenceParams, EvidenceResult](Spec{
+	Evidence = declare[EvidenceParams, EvidenceResult](NeedsPage, readOnly, untrusted, Spec{
 		Name: "evidence", Summary: "Save a zip of the screenshot, outline, console and sanitized HAR, with checksums.",
 		Details: "It needs the scopes read and network.",
 		Example: `{"file": "evidence.zip"}`, Args: []string{"file"},
-		Group: GroupAudit, Scope: auth.ScopeNetwork, Needs: NeedsPage, Untrusted: true, Timeout: pictureTimeout,
+		Group: GroupAudit, Scope: auth.ScopeNetwork, Timeout: pictureTimeout,
 	})
 )
 

@@ -10,26 +10,26 @@ import (
 
 // Records of what a page shows, to compare it with later.
 var (
-	BaselineSave = declare[BaselineSaveParams, Baseline](Spec{
+	BaselineSave = declare[BaselineSaveParams, Baseline](NeedsPage, readOnly, untrusted, Spec{
 		Name: "baseline.save", Summary: "Record the drawn DOM of the page or a target, to compare with later.",
 		Details: "It holds each drawn element's role, name, text, attributes and states, through shadow roots and frames. " +
 			"It stays in the broker until the session ends, so it outlasts reloads and serves in any tab. One of the same name is replaced.",
 		Example: `{"name": "before", "property": ["color"]}`, Args: []string{"name", "target"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	BaselineDiff = declare[BaselineDiffParams, DOMChanges](Spec{
+	BaselineDiff = declare[BaselineDiffParams, DOMChanges](NeedsPage, readOnly, untrusted, Spec{
 		Name: "baseline.diff", Summary: "What was added, removed, changed or moved since a baseline.",
 		Details: "Elements are paired by id, content and place, so a re-render or reload that changes nothing shows nothing.",
 		Example: `{"name": "before"}`, Args: []string{"name"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	Baselines = declare[BaselineName, BaselineList](Spec{
+	Baselines = declare[BaselineName, BaselineList](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "baseline", Summary: "Describe one of this session's baselines, or all.", Args: []string{"name"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsGrant, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	BaselineRemove = declare[RemoveParams, Done](Spec{
+	BaselineRemove = declare[RemoveParams, Done](NeedsGrant, changes, trusted, Spec{
 		Name: "baseline.remove", Summary: "Forget one baseline, or all.", Example: `{"all": true}`, Args: []string{"name"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsGrant, Changes: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
 )
 

@@ -36,9 +36,9 @@ const (
 	NeedsBrowser
 	// NeedsGrant operations need the person to have allowed the owner.
 	NeedsGrant
-	// NeedsTab operations take `tab`, and work whatever state its page is in.
+	// NeedsTab operations take `tab`, and work whatever state its page is in. Its site must be permitted, with few exceptions.
 	NeedsTab
-	// NeedsPage operations also need a live page, on a permitted site, with no dialog open.
+	// NeedsPage operations also need a live page, with no dialog open.
 	NeedsPage
 )
 
@@ -129,7 +129,20 @@ type Op[P any, R Result] struct{ *Operation }
 
 var catalogue = map[string]*Operation{}
 
-func declare[P any, R Result](spec Spec) Op[P, R] {
+// effect and provenance are structs so that no bare true or false can stand for one.
+type (
+	effect     struct{ changes bool }
+	provenance struct{ untrusted bool }
+)
+
+var (
+	changes, readOnly  = effect{true}, effect{false}
+	untrusted, trusted = provenance{true}, provenance{false}
+)
+
+// declare takes apart from the spec what must never default, since each default would be the weakest.
+func declare[P any, R Result](needs Need, does effect, text provenance, spec Spec) Op[P, R] {
+	spec.Needs, spec.Changes, spec.Untrusted = needs, does.changes, text.untrusted
 	if catalogue[spec.Name] != nil {
 		panic("operation declared twice: " + spec.Name)
 	}

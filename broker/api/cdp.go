@@ -10,12 +10,12 @@ import (
 )
 
 // CDPSend sends one command of the Chrome DevTools Protocol.
-var CDPSend = declare[CDPSendParams, EvalResult](Spec{
+var CDPSend = declare[CDPSendParams, EvalResult](NeedsPage, changes, untrusted, Spec{
 	Name: "cdp.send", Summary: "Send one Chrome DevTools Protocol command to the tab; returns its result as JSON.",
 	Details: "It passes the same filter as the clients of `tabwire cdp`. An override lasts until the session ends. " +
 		"Events need a client. A long result goes into a file.",
 	Example: `{"method": "Page.getLayoutMetrics"}`, Args: []string{"method", "params"},
-	Group: GroupScript, Scope: auth.ScopeCDP, Needs: NeedsPage, Changes: true, Untrusted: true,
+	Group: GroupScript, Scope: auth.ScopeCDP,
 })
 
 // CDPSendParams is the parameters of CDPSend.

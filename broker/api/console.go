@@ -16,12 +16,12 @@ const (
 )
 
 // Console reads what the tab has logged.
-var Console = declare[ConsoleParams, ConsoleLog](Spec{
+var Console = declare[ConsoleParams, ConsoleLog](NeedsTab, readOnly, untrusted, Spec{
 	Name: "console", Summary: "Console messages and uncaught errors, with source-mapped stacks.",
 	Details: "It covers every frame and worker since the session opened or took the tab, and keeps the newest 1,000 entries. " +
 		"Pass the result's cursor as `since` to get only what is new.",
 	Example: `{"level": "error"}`,
-	Group:   GroupNetwork, Scope: auth.ScopeRead, Needs: NeedsTab, Unqueued: true, Untrusted: true,
+	Group:   GroupNetwork, Scope: auth.ScopeRead, Unqueued: true,
 })
 
 // LogWindow picks the entries of a log to read.

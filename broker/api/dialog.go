@@ -4,22 +4,22 @@ import "tabwire/auth"
 
 // The operations on dialogs. No dialog is ever answered unasked.
 var (
-	DialogShow = declare[None, DialogResult](Spec{
+	DialogShow = declare[None, DialogResult](NeedsTab, readOnly, untrusted, Spec{
 		Name: "dialog", Summary: "Show the open alert, confirm, prompt or beforeunload dialog.",
-		Group: GroupAct, Scope: auth.ScopeRead, Needs: NeedsTab, Unqueued: true, Untrusted: true,
+		Group: GroupAct, Scope: auth.ScopeRead, Unqueued: true,
 	})
-	DialogAccept = declare[DialogAcceptParams, ActionResult](Spec{
+	DialogAccept = declare[DialogAcceptParams, ActionResult](NeedsTab, changes, untrusted, Spec{
 		Name: "dialog.accept", Summary: "Press OK on the open dialog.", Args: []string{"text"},
-		Group: GroupAct, Scope: auth.ScopeAct, Needs: NeedsTab, Unqueued: true, Changes: true, Untrusted: true,
+		Group: GroupAct, Scope: auth.ScopeAct, Unqueued: true,
 	})
-	DialogDismiss = declare[None, ActionResult](Spec{
+	DialogDismiss = declare[None, ActionResult](NeedsTab, changes, untrusted, Spec{
 		Name: "dialog.dismiss", Summary: "Press Cancel on the open dialog.",
-		Group: GroupAct, Scope: auth.ScopeAct, Needs: NeedsTab, Unqueued: true, Changes: true, Untrusted: true,
+		Group: GroupAct, Scope: auth.ScopeAct, Unqueued: true,
 	})
-	DialogExpect = declare[DialogExpectParams, Done](Spec{
+	DialogExpect = declare[DialogExpectParams, Done](NeedsPage, changes, trusted, Spec{
 		Name: "dialog.expect", Summary: "Answer the tab's next dialog in advance.",
 		Example: `{"answer": "accept"}`, Args: []string{"answer", "text"},
-		Group: GroupAct, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true,
+		Group: GroupAct, Scope: auth.ScopeAct,
 	})
 )
 

@@ -9,16 +9,16 @@ import (
 
 // The overrides of how a tab presents itself.
 var (
-	Emulate = declare[Emulation, Emulated](Spec{
+	Emulate = declare[Emulation, Emulated](NeedsPage, changes, trusted, Spec{
 		Name: "emulate", Summary: "Emulate a device, viewport, colour scheme, place or slow network in the tab.",
 		Details: "Each call adds to the session's earlier ones, and with no parameters it shows them. They hold across navigations and in " +
 			"every frame until `emulate reset` or the session's end. A page reads its user agent and locale as it loads, so `reload` after those.",
 		Example: `{"device": "iphone", "color_scheme": "dark"}`, Args: []string{"device"},
-		Group: GroupEmulate, Scope: auth.ScopeAct, Needs: NeedsPage, PreparesTab: true, Changes: true,
+		Group: GroupEmulate, Scope: auth.ScopeAct, PreparesTab: true,
 	})
-	EmulateReset = declare[EmulateResetParams, Emulated](Spec{
+	EmulateReset = declare[EmulateResetParams, Emulated](NeedsTab, changes, trusted, Spec{
 		Name: "emulate.reset", Summary: "End the session's emulation in the tab, or only the named settings.", Args: []string{"setting"},
-		Group: GroupEmulate, Scope: auth.ScopeAct, Needs: NeedsTab, Changes: true,
+		Group: GroupEmulate, Scope: auth.ScopeAct,
 	})
 )
 

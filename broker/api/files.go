@@ -12,25 +12,25 @@ const transferTimeout = 5 * time.Minute
 
 // The operations that move files. A path always means the agent's machine.
 var (
-	Upload = declare[UploadParams, ActionResult](Spec{
+	Upload = declare[UploadParams, ActionResult](NeedsPage, changes, untrusted, Spec{
 		Name: "upload", Summary: "Give files to a file input, a button that opens a picker, or a drop zone.",
 		Example: `{"target": "input[type=file]", "file": ["report.pdf"]}`, Args: []string{"target", "file"},
-		Group: GroupFiles, Scope: auth.ScopeFiles, Needs: NeedsPage, Changes: true, Untrusted: true, Timeout: transferTimeout,
+		Group: GroupFiles, Scope: auth.ScopeFiles, Timeout: transferTimeout,
 	})
-	DownloadStart = declare[DownloadParams, Download](Spec{
+	DownloadStart = declare[DownloadParams, Download](NeedsGrant, changes, untrusted, Spec{
 		Name: "download", Summary: "Download a URL with the browser's cookies, or click a target, and save the file here.",
 		Example: `{"url": "https://example.com/report.csv"}`, Args: []string{"url"},
-		Group: GroupFiles, Scope: auth.ScopeFiles, Needs: NeedsGrant, Changes: true, Untrusted: true, Timeout: transferTimeout,
+		Group: GroupFiles, Scope: auth.ScopeFiles, Timeout: transferTimeout,
 	})
-	Downloads = declare[None, DownloadsResult](Spec{
+	Downloads = declare[None, DownloadsResult](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "downloads", Summary: "List the session's downloads.",
-		Group: GroupFiles, Scope: auth.ScopeFiles, Needs: NeedsGrant, Untrusted: true,
+		Group: GroupFiles, Scope: auth.ScopeFiles,
 	})
-	DownloadsWait = declare[DownloadsWaitParams, Download](Spec{
+	DownloadsWait = declare[DownloadsWaitParams, Download](NeedsGrant, changes, untrusted, Spec{
 		Name: "downloads.wait", Summary: "Wait for a download to finish, and save it here.",
 		Details: "With no id it takes the oldest that has not been saved, and waits briefly for one to begin.",
 		Args:    []string{"id"},
-		Group:   GroupFiles, Scope: auth.ScopeFiles, Needs: NeedsGrant, Changes: true, Untrusted: true, Timeout: transferTimeout,
+		Group:   GroupFiles, Scope: auth.ScopeFiles, Timeout: transferTimeout,
 	})
 )
 

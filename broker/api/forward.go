@@ -64,13 +64,13 @@ func (f ForwardInfo) Text() string {
 }
 
 // Forward shows a port of the agent's machine to the browser.
-var Forward = declare[ForwardParams, ForwardInfo](Spec{
+var Forward = declare[ForwardParams, ForwardInfo](NeedsGrant, changes, trusted, Spec{
 	Name: "forward", Summary: "Show a port of this machine, or of a host that it reaches, to the browser, and get its URL there.",
 	Details: "A localhost port that listens here is forwarded by itself when you navigate to it, or a page of your dev server calls it. " +
 		"Use forward for another host, as in `forward api:8080`, or to choose the port in the browser. " +
 		"If a program that leads to this machine holds that port, as VS Code does, `as` with the same number asks the person to say so.",
 	Example: `{"port": 3000}`, Group: GroupFiles, Args: []string{"port"},
-	Scope: auth.ScopeForward, Needs: NeedsGrant, Changes: true, Solo: true,
+	Scope: auth.ScopeForward, Solo: true,
 })
 
 // ForwardListResult is the result of ForwardList.
@@ -91,7 +91,7 @@ func (r ForwardListResult) Text() string {
 }
 
 // ForwardList lists the owner's forwards.
-var ForwardList = declare[None, ForwardListResult](Spec{
+var ForwardList = declare[None, ForwardListResult](NeedsToken, readOnly, trusted, Spec{
 	Name: "forward.list", Summary: "List the forwarded ports.", Group: GroupFiles, Scope: auth.ScopeForward,
 })
 
@@ -104,9 +104,9 @@ type ForwardStopParams struct {
 func (*ForwardStopParams) respell(values map[string]json.RawMessage) { splitHostPort(values) }
 
 // ForwardStop ends a forward.
-var ForwardStop = declare[ForwardStopParams, Done](Spec{
+var ForwardStop = declare[ForwardStopParams, Done](NeedsToken, changes, trusted, Spec{
 	Name: "forward.stop", Summary: "End a forward, and remove the service workers and caches of its origin.",
-	Example: `{"port": 3000}`, Group: GroupFiles, Args: []string{"port"}, Scope: auth.ScopeForward, Changes: true, Solo: true,
+	Example: `{"port": 3000}`, Group: GroupFiles, Args: []string{"port"}, Scope: auth.ScopeForward, Solo: true,
 })
 
 // RewriteURLs replaces each of the call's own destinations with what rewrite makes of it.

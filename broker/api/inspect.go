@@ -10,52 +10,52 @@ import (
 
 // What is in a page's DOM, and where it lies.
 var (
-	DOM = declare[DOMParams, DOMTree](Spec{
+	DOM = declare[DOMParams, DOMTree](NeedsPage, readOnly, untrusted, Spec{
 		Name: "dom", Summary: "The DOM under every match of a target, hidden elements too, within limits.",
 		Details: "Tailwind's class names work as they are written, as in `.md:w-[50%]`. When `limit` cuts the tree, its upper levels are kept.",
 		Example: `{"target": "form", "depth": 2}`, Args: []string{"target"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	Inspect = declare[InspectParams, ElementDetail](Spec{
+	Inspect = declare[InspectParams, ElementDetail](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect", Summary: "One element's description, box, attributes, text and HTML.",
 		Example: `{"target": "h1"}`, Args: []string{"target"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	InspectBox = declare[Target, BoxModel](Spec{
+	InspectBox = declare[Target, BoxModel](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect.box", Summary: "An element's box model, and what clips or covers it.",
 		Example: `{"target": "h1"}`, Args: []string{"target"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	InspectPoint = declare[PointParams, HitTest](Spec{
+	InspectPoint = declare[PointParams, HitTest](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect.point", Summary: "The elements at a point of the viewport, the topmost first.",
 		Example: `{"x": 20, "y": 20}`, Args: []string{"x", "y"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	InspectSpacing = declare[SpacingParams, Spacing](Spec{
+	InspectSpacing = declare[SpacingParams, Spacing](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect.spacing", Summary: "The gap between two elements, and how their edges line up.",
 		Example: `{"from": "h1", "to": "button"}`, Args: []string{"from", "to"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	InspectFrames = declare[None, FrameTree](Spec{
+	InspectFrames = declare[None, FrameTree](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect.frames", Summary: "The tab's frames, with their URLs, refs and boxes.",
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	Highlight = declare[HighlightParams, Highlighted](Spec{
+	Highlight = declare[HighlightParams, Highlighted](NeedsPage, changes, untrusted, Spec{
 		Name: "highlight", Summary: "Outline every match of a target, for the person or a screenshot.",
 		Details: "It replaces the session's last highlight in the tab, takes no input and changes no layout.",
 		Example: `{"target": "h1"}`, Args: []string{"target"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	HighlightClear = declare[None, Done](Spec{
+	HighlightClear = declare[None, Done](NeedsPage, changes, trusted, Spec{
 		Name: "highlight.clear", Summary: "Remove the highlight.",
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	Menus = declare[MenusParams, MenuSearch](Spec{
+	Menus = declare[MenusParams, MenuSearch](NeedsPage, readOnly, untrusted, Spec{
 		Name: "menus", Summary: "Find a setting in the site's menus, and in the pages that they lead to.",
 		Details: "It reads closed menus too, and then requests the pages of the same origin that they link to, the likeliest first. " +
 			"It leaves out links that look like actions, such as signing out or deleting. The tab stays where it is.",
 		Example: `{"text": "time zone"}`, Args: []string{"text"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Untrusted: true, Timeout: time.Minute,
+		Group: GroupInspect, Scope: auth.ScopeAct, Timeout: time.Minute,
 	})
 )
 

@@ -11,12 +11,12 @@ import (
 
 // The operations that tell what agents did. Only the browser machine's own user sees other owners.
 var (
-	Log = declare[LogParams, LogResult](Spec{
+	Log = declare[LogParams, LogResult](NeedsToken, readOnly, trusted, Spec{
 		Name: "log", Summary: "Show the audit log: who ran what, where, and how it ended.",
 		Details: "It holds no parameters and no results. Over a tunnel an owner sees only its own lines.",
 		Example: `{"limit": 20}`, Group: GroupSession, Scope: auth.ScopeRead,
 	})
-	Metrics = declare[None, MetricsResult](Spec{
+	Metrics = declare[None, MetricsResult](NeedsToken, readOnly, trusted, Spec{
 		Name: "metrics", Summary: "Show counts of calls, errors and reconnects, and latency, since the broker started.",
 		Details: "Over a tunnel an owner sees only its own.", Group: GroupSession,
 	})

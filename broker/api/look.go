@@ -21,14 +21,14 @@ const (
 )
 
 // Snapshot outlines a page.
-var Snapshot = declare[SnapshotParams, Outline](Spec{
+var Snapshot = declare[SnapshotParams, Outline](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "snapshot",
 	Summary: "Outline the page, with refs to act on. Long lists fold.",
 	Details: "One node a line, across frames and shadow roots. A line that starts with … is a fold: " +
 		"give its target and offset to open it. The budgets are about 600, 1,800 and 8,000 tokens.",
 	Example: `{"controls": true}`,
 	Group:   GroupLook, Args: []string{"target"},
-	Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true, Core: true,
+	Scope: auth.ScopeRead, Core: true,
 })
 
 // SnapshotParams are the parameters of Snapshot.
@@ -68,14 +68,14 @@ func (o Outline) Text() string {
 }
 
 // Find looks for elements, and may act on one.
-var Find = declare[FindParams, Found](Spec{
+var Find = declare[FindParams, Found](NeedsPage, changes, untrusted, Spec{
 	Name:    "find",
 	Summary: "Find elements, with their row or item; optionally act on the match.",
 	Details: "Every condition given must hold. Case is ignored, a whole text is preferred to a part, and visible " +
 		"elements to hidden ones. An action needs one match, or nth, and the scope of its own operation.",
 	Example: `{"role": "button", "name": "Submit"}`,
 	Group:   GroupLook, Args: []string{"text"},
-	Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true, Core: true, Changes: true,
+	Scope: auth.ScopeRead, Core: true,
 })
 
 // FindParams are the parameters of Find.
@@ -145,11 +145,11 @@ func (m Match) text() string {
 }
 
 // State reports where a page stands.
-var State = declare[None, PageState](Spec{
+var State = declare[None, PageState](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "state",
 	Summary: "The page's address, load state, size and focus, with hints.",
 	Details: "The hints name a hidden tab, a modal dialog, Tailwind, and a dev server with its error overlay.",
-	Group:   GroupLook, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+	Group:   GroupLook, Scope: auth.ScopeRead,
 })
 
 // Extent is a size in CSS pixels.
@@ -205,11 +205,11 @@ func (s PageState) Text() string {
 }
 
 // Investigate gathers what explains a broken page.
-var Investigate = declare[InvestigateParams, Investigation](Spec{
+var Investigate = declare[InvestigateParams, Investigation](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "investigate",
 	Summary: "Why is the page broken? State, outline, console errors and failed requests.",
 	Details: "Errors and requests are those since the page was loaded. Requests are left out without the network scope.",
-	Group:   GroupLook, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true, Core: true,
+	Group:   GroupLook, Scope: auth.ScopeRead, Core: true,
 })
 
 // InvestigateParams are the parameters of Investigate.

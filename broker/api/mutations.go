@@ -8,19 +8,19 @@ import (
 
 // The watch on a document's changes.
 var (
-	MutationsStart = declare[OptionalTarget, Done](Spec{
+	MutationsStart = declare[OptionalTarget, Done](NeedsPage, changes, untrusted, Spec{
 		Name: "mutations.start", Summary: "Start recording changes to the DOM, of the page or under a target.",
 		Details: "It replaces the session's last watch in the tab, keeps the newest 1,000 changes, and ends with its document.",
 		Args:    []string{"target"},
-		Group:   GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group:   GroupInspect, Scope: auth.ScopeRead,
 	})
-	Mutations = declare[MutationsParams, MutationLog](Spec{
+	Mutations = declare[MutationsParams, MutationLog](NeedsPage, readOnly, untrusted, Spec{
 		Name: "mutations", Summary: "The changes to the DOM that the watch has recorded.",
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	MutationsStop = declare[None, Done](Spec{
+	MutationsStop = declare[None, Done](NeedsPage, changes, trusted, Spec{
 		Name: "mutations.stop", Summary: "End the watch on the DOM, and drop its record.",
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Changes: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
 )
 

@@ -14,26 +14,26 @@ const (
 
 // The navigations. Navigate and Reload work on a crashed, discarded or hung tab too.
 var (
-	Navigate = declare[NavigateParams, PageResult](Spec{
+	Navigate = declare[NavigateParams, PageResult](NeedsTab, changes, untrusted, Spec{
 		Name: "navigate", Summary: "Load a URL in the session's own tab; returns its first controls with refs.",
 		Details: "The tab opens in the background on first use. A tab that the person shared is navigated only when `tab` names it.",
 		Example: `{"url": "https://example.com"}`, Args: []string{"url"},
-		Group: GroupNavigate, Scope: auth.ScopeAct, Needs: NeedsTab, OpensTab: true,
-		Changes: true, Untrusted: true, Core: true, Timeout: navigationTimeout,
+		Group: GroupNavigate, Scope: auth.ScopeAct, OpensTab: true,
+		Core: true, Timeout: navigationTimeout,
 	})
-	Back = declare[Arrival, PageResult](Spec{
+	Back = declare[Arrival, PageResult](NeedsTab, changes, untrusted, Spec{
 		Name: "back", Summary: "Go back one page.",
-		Group: GroupNavigate, Scope: auth.ScopeAct, Needs: NeedsTab, Changes: true, Untrusted: true, Timeout: navigationTimeout,
+		Group: GroupNavigate, Scope: auth.ScopeAct, Timeout: navigationTimeout,
 	})
 	// GoForward is not named "forward", which shows a port to the browser.
-	GoForward = declare[Arrival, PageResult](Spec{
+	GoForward = declare[Arrival, PageResult](NeedsTab, changes, untrusted, Spec{
 		Name: "next", Summary: "Go forward one page, undoing `back`.",
 		Details: "The name `forward` belongs to port forwarding.",
-		Group:   GroupNavigate, Scope: auth.ScopeAct, Needs: NeedsTab, Changes: true, Untrusted: true, Timeout: navigationTimeout,
+		Group:   GroupNavigate, Scope: auth.ScopeAct, Timeout: navigationTimeout,
 	})
-	Reload = declare[ReloadParams, PageResult](Spec{
+	Reload = declare[ReloadParams, PageResult](NeedsTab, changes, untrusted, Spec{
 		Name: "reload", Summary: "Load the page again.", Example: `{"hard": true}`,
-		Group: GroupNavigate, Scope: auth.ScopeAct, Needs: NeedsTab, Changes: true, Untrusted: true, Timeout: navigationTimeout,
+		Group: GroupNavigate, Scope: auth.ScopeAct, Timeout: navigationTimeout,
 	})
 )
 

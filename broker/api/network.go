@@ -17,53 +17,53 @@ const networkTimeout = 30 * time.Second
 
 // The readings of a tab's requests.
 var (
-	Network = declare[NetworkParams, RequestLog](Spec{
+	Network = declare[NetworkParams, RequestLog](NeedsTab, readOnly, untrusted, Spec{
 		Name: "network", Summary: "List the tab's requests.",
 		Details: "It covers every frame and worker since the session opened or took the tab, and keeps the newest 1,000. " + URLPatternHelp,
 		Example: `{"status": "failed"}`, Args: []string{"match"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true, Untrusted: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true,
 	})
-	NetworkShow = declare[NetworkShowParams, RequestDetail](Spec{
+	NetworkShow = declare[NetworkShowParams, RequestDetail](NeedsTab, readOnly, untrusted, Spec{
 		Name: "network.show", Summary: "One request's headers and bodies.",
 		Details: "Cookies, credentials and fields named as secrets are redacted unless `reveal` is set. A long or binary body goes into a file. " +
 			"Chrome forgets bodies when the page is left, unless `network capture` is on.",
 		Example: `{"id": "r1"}`, Args: []string{"id"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true, Untrusted: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true,
 	})
-	NetworkWait = declare[NetworkWaitParams, RequestLog](Spec{
+	NetworkWait = declare[NetworkWaitParams, RequestLog](NeedsTab, readOnly, untrusted, Spec{
 		Name: "network.wait", Summary: "Wait for a request to end.",
 		Details: "It counts requests from the start of the session's last action on the tab, so it can follow the click that causes them. " + URLPatternHelp,
 		Example: `{"match": "/", "since": 0}`, Args: []string{"match"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true, Untrusted: true, Timeout: networkTimeout,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true, Timeout: networkTimeout,
 	})
-	NetworkMessages = declare[NetworkMessagesParams, MessageLog](Spec{
+	NetworkMessages = declare[NetworkMessagesParams, MessageLog](NeedsTab, readOnly, untrusted, Spec{
 		Name: "network.messages", Summary: "WebSocket frames and server-sent events.", Args: []string{"id"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true, Untrusted: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true,
 	})
-	NetworkBeacons = declare[NetworkBeaconsParams, BeaconLog](Spec{
+	NetworkBeacons = declare[NetworkBeaconsParams, BeaconLog](NeedsTab, readOnly, untrusted, Spec{
 		Name: "network.beacons", Summary: "Analytics events that the page sent, decoded.",
 		Details: "It knows Google Analytics, Google Ads, Meta, TikTok, LinkedIn, Segment, Mixpanel, Amplitude, PostHog, Plausible and Matomo, " +
 			"also behind a site's own proxy, and shows any other `sendBeacon`.",
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true, Untrusted: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true,
 	})
-	NetworkCapture = declare[NetworkCaptureParams, Done](Spec{
+	NetworkCapture = declare[NetworkCaptureParams, Done](NeedsTab, changes, trusted, Spec{
 		Name: "network.capture", Summary: "Keep recording while you are idle, and keep bodies across navigations.",
 		Details: "Chrome's debugging bar stays while it is on. It keeps the newest 32 MiB of bodies.",
-		Group:   GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, PreparesTab: true, Changes: true,
+		Group:   GroupNetwork, Scope: auth.ScopeNetwork, PreparesTab: true,
 	})
-	HAR = declare[HARParams, HARResult](Spec{
+	HAR = declare[HARParams, HARResult](NeedsTab, readOnly, trusted, Spec{
 		Name: "har", Summary: "Save the tab's requests as HAR 1.2.",
 		Details: "Cookies, credentials and secrets in queries and bodies are redacted unless `reveal` is set. " +
 			"Give `bodies` for a file that `rules replay` can serve.",
 		Example: `{"file": "page.har"}`, Args: []string{"file"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true, Timeout: networkTimeout,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true, Timeout: networkTimeout,
 	})
-	Fetch = declare[FetchParams, FetchResult](Spec{
+	Fetch = declare[FetchParams, FetchResult](NeedsPage, changes, untrusted, Spec{
 		Name: "fetch", Summary: "Make an HTTP request from the page, with its cookies.",
 		Details: "The page's origin makes it, so another origin must allow it by CORS. Site policy holds for each redirect. " +
 			"A method other than GET, HEAD or OPTIONS also needs the scope `act`.",
 		Example: `{"url": "https://example.com/api/me"}`, Args: []string{"url"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsPage, Changes: true, Untrusted: true, TakesDataURL: true, Timeout: networkTimeout,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, TakesDataURL: true, Timeout: networkTimeout,
 	})
 )
 

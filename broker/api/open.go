@@ -16,12 +16,12 @@ const (
 )
 
 // OpenForPerson shows a URL to the person.
-var OpenForPerson = declare[OpenParams, OpenResult](Spec{
+var OpenForPerson = declare[OpenParams, OpenResult](NeedsBrowser, changes, trusted, Spec{
 	Name: "open", Summary: "Show a URL to the person, as xdg-open would, and bring a login's callback back.",
 	Details: "The tab is the person's: no agent can read or drive it. They confirm first, unless they have allowed this owner for good. " +
 		"The localhost port in the URL's `redirect_uri` is forwarded for ten minutes. To work in a page yourself, use `navigate`.",
 	Example: `{"url": "https://example.com/login"}`, Group: GroupSession, Args: []string{"url"},
-	Scope: auth.ScopeForward, Needs: NeedsBrowser, ForPerson: true, Changes: true, Solo: true, Timeout: openTimeout,
+	Scope: auth.ScopeForward, ForPerson: true, Solo: true, Timeout: openTimeout,
 })
 
 // OpenParams is the parameters of OpenForPerson.

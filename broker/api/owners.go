@@ -34,10 +34,10 @@ type InviteResult struct {
 func (r InviteResult) Text() string { return r.Invite }
 
 // Invite makes a one-time invite.
-var Invite = declare[InviteParams, InviteResult](Spec{
+var Invite = declare[InviteParams, InviteResult](NeedsToken, changes, trusted, Spec{
 	Name: "invite", Summary: "Print a one-time invite for `tabwire join`.",
 	Details: "It works once, for ten minutes. Inviting an owner that exists replaces its token when the invite is used, and keeps its grants.",
-	Example: `{"owner": "devbox"}`, Group: GroupManage, Args: []string{"owner"}, Admin: true, Solo: true, Changes: true,
+	Example: `{"owner": "devbox"}`, Group: GroupManage, Args: []string{"owner"}, Admin: true, Solo: true,
 })
 
 // OwnerInfo describes an owner to the person at the browser's machine.
@@ -95,7 +95,7 @@ func (o OwnerInfo) state() string {
 }
 
 // Owners lists the owners.
-var Owners = declare[None, OwnersResult](Spec{
+var Owners = declare[None, OwnersResult](NeedsToken, readOnly, trusted, Spec{
 	Name: "owners", Summary: "List the owners, and who is connected.", Group: GroupManage, Admin: true, Solo: true,
 })
 
@@ -105,9 +105,9 @@ type OwnerParams struct {
 }
 
 // Revoke withdraws an owner's token.
-var Revoke = declare[OwnerParams, Done](Spec{
+var Revoke = declare[OwnerParams, Done](NeedsToken, changes, trusted, Spec{
 	Name: "revoke", Summary: "Withdraw an owner's token, and end its calls, sessions and forwards.",
-	Example: `{"owner": "devbox"}`, Group: GroupManage, Args: []string{"owner"}, Admin: true, Solo: true, Changes: true,
+	Example: `{"owner": "devbox"}`, Group: GroupManage, Args: []string{"owner"}, Admin: true, Solo: true,
 })
 
 // PairResult is the result of PairByCode.
@@ -122,8 +122,8 @@ func (r PairResult) Text() string {
 }
 
 // PairByCode makes a one-time code that pairs an extension with the broker.
-var PairByCode = declare[None, PairResult](Spec{
+var PairByCode = declare[None, PairResult](NeedsToken, changes, trusted, Spec{
 	Name: "pair", Summary: "Print a one-time code that pairs the extension with this broker.",
 	Details: "It is needed only for an extension that was not loaded from the folder of `tabwire setup`, such as one from a store.",
-	Group:   GroupManage, Admin: true, Solo: true, Changes: true,
+	Group:   GroupManage, Admin: true, Solo: true,
 })

@@ -10,48 +10,48 @@ const patchHelp = "The patch is rolled back when the session ends, unless it is 
 
 // Reversible changes to the live page.
 var (
-	PatchStyle = declare[PatchStyleParams, Patch](Spec{
+	PatchStyle = declare[PatchStyleParams, Patch](NeedsPage, changes, untrusted, Spec{
 		Name: "patch.style", Summary: "Try inline styles on an element, and see what they compute to.", Details: patchHelp,
 		Example: `{"target": "h1", "styles": {"color": "red"}}`, Args: []string{"target", "styles"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	PatchCSS = declare[PatchCSSParams, Patch](Spec{
+	PatchCSS = declare[PatchCSSParams, Patch](NeedsPage, changes, untrusted, Spec{
 		Name: "patch.css", Summary: "Try a style sheet on the page.",
 		Details: "It comes after the page's own sheets, outlasts re-renders, and is refused if Chrome would drop any part of it. " + patchHelp,
 		Example: `{"css": "h1 { color: red }"}`, Args: []string{"css"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	PatchText = declare[PatchTextParams, Patch](Spec{
+	PatchText = declare[PatchTextParams, Patch](NeedsPage, changes, untrusted, Spec{
 		Name: "patch.text", Summary: "Try another text in an element.", Details: "Elements inside it, such as icons, stay. " + patchHelp,
 		Example: `{"target": "h1", "text": "Hello"}`, Args: []string{"target", "text"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	PatchAttribute = declare[PatchAttributeParams, Patch](Spec{
+	PatchAttribute = declare[PatchAttributeParams, Patch](NeedsPage, changes, untrusted, Spec{
 		Name: "patch.attribute", Summary: "Try setting or removing an attribute.",
 		Details: "Without the scope `eval`, only attributes that cannot run script are allowed, except on pages that the owner serves itself. " + patchHelp,
 		Example: `{"target": "button", "name": "title", "value": "Save"}`, Args: []string{"target", "name", "value"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	PatchClass = declare[PatchClassParams, Patch](Spec{
+	PatchClass = declare[PatchClassParams, Patch](NeedsPage, changes, untrusted, Spec{
 		Name: "patch.class", Summary: "Try adding or removing classes.", Details: patchHelp,
 		Example: `{"target": "h1", "add": ["active"]}`, Args: []string{"target", "add"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	Patches = declare[None, PatchList](Spec{
+	Patches = declare[None, PatchList](NeedsPage, readOnly, untrusted, Spec{
 		Name: "patch", Summary: "List this session's patches in the tab, and whether each still holds.",
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	PatchRollback = declare[PatchChoice, PatchList](Spec{
+	PatchRollback = declare[PatchChoice, PatchList](NeedsPage, changes, untrusted, Spec{
 		Name: "patch.rollback", Summary: "Take back one patch, or all.",
 		Details: "Patches may be taken back in any order. What the page has since written itself is left alone.",
 		Example: `{"all": true}`, Args: []string{"id"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
-	PatchCommit = declare[PatchChoice, PatchList](Spec{
+	PatchCommit = declare[PatchChoice, PatchList](NeedsPage, changes, untrusted, Spec{
 		Name: "patch.commit", Summary: "Leave one patch, or all, in the page until it next loads.",
 		Details: "A committed patch cannot be rolled back, and outlasts the session. No source file changes.",
 		Example: `{"all": true}`, Args: []string{"id"},
-		Group: GroupInspect, Scope: auth.ScopeAct, Needs: NeedsPage, Changes: true, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeAct,
 	})
 )
 

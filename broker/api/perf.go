@@ -13,44 +13,44 @@ const profileTimeout = 5 * time.Minute
 
 // The measurements of a page's speed.
 var (
-	Perf = declare[None, Counters](Spec{
+	Perf = declare[None, Counters](NeedsPage, readOnly, trusted, Spec{
 		Name: "perf", Summary: "Chrome's counters: nodes, listeners, heap, layouts and script time.",
 		Details: "Counts of work and its times start at the session's first `perf` on the tab, so call it before and after what you measure.",
-		Group:   GroupAudit, Scope: auth.ScopeRead, Needs: NeedsPage,
+		Group:   GroupAudit, Scope: auth.ScopeRead,
 	})
-	PerfVitals = declare[None, Vitals](Spec{
+	PerfVitals = declare[None, Vitals](NeedsPage, readOnly, untrusted, Spec{
 		Name: "perf.vitals", Summary: "LCP, CLS, INP, FCP and TTFB of this load, with their elements.",
 		Details: "They are of the main frame. Until the first call on a page, Chrome keeps only its first interaction and those over 104 ms.",
-		Group:   GroupAudit, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group:   GroupAudit, Scope: auth.ScopeRead,
 	})
-	PerfFrames = declare[FramesParams, LongFrames](Spec{
+	PerfFrames = declare[FramesParams, LongFrames](NeedsPage, readOnly, untrusted, Spec{
 		Name: "perf.frames", Summary: "The frames that took over 50 ms, with the scripts that made them slow.",
-		Group: GroupAudit, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupAudit, Scope: auth.ScopeRead,
 	})
-	PerfAnimations = declare[None, Animations](Spec{
+	PerfAnimations = declare[None, Animations](NeedsPage, readOnly, untrusted, Spec{
 		Name: "perf.animations", Summary: "The running animations and transitions, and which cause layout or paint.",
-		Group: GroupAudit, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupAudit, Scope: auth.ScopeRead,
 	})
-	TraceStart = declare[TraceStartParams, Done](Spec{
+	TraceStart = declare[TraceStartParams, Done](NeedsPage, changes, trusted, Spec{
 		Name: "perf.trace.start", Summary: "Start a performance trace.",
 		Details: "A browser takes one trace at a time, for up to two minutes.",
-		Group:   GroupAudit, Scope: auth.ScopeNetwork, Needs: NeedsPage, Changes: true, Timeout: time.Minute,
+		Group:   GroupAudit, Scope: auth.ScopeNetwork, Timeout: time.Minute,
 	})
-	TraceStop = declare[SaveParams, Trace](Spec{
+	TraceStop = declare[SaveParams, Trace](NeedsPage, changes, untrusted, Spec{
 		Name: "perf.trace.stop", Summary: "End the trace, save it for DevTools' Performance panel, and summarize it.",
 		Example: `{"file": "trace.json"}`, Args: []string{"file"},
-		Group: GroupAudit, Scope: auth.ScopeNetwork, Needs: NeedsPage, Changes: true, Untrusted: true, Timeout: profileTimeout,
+		Group: GroupAudit, Scope: auth.ScopeNetwork, Timeout: profileTimeout,
 	})
-	PerfHeap = declare[SaveParams, Heap](Spec{
+	PerfHeap = declare[SaveParams, Heap](NeedsPage, readOnly, untrusted, Spec{
 		Name: "perf.heap", Summary: "Save a heap snapshot for DevTools' Memory panel, and summarize it. Only under `broker --launch`.",
 		Example: `{"file": "page.heapsnapshot"}`, Args: []string{"file"},
-		Group: GroupAudit, Scope: auth.ScopeEval, Needs: NeedsPage, Untrusted: true, Timeout: profileTimeout,
+		Group: GroupAudit, Scope: auth.ScopeEval, Timeout: profileTimeout,
 	})
-	PerfLighthouse = declare[LighthouseParams, Lighthouse](Spec{
+	PerfLighthouse = declare[LighthouseParams, Lighthouse](NeedsPage, readOnly, untrusted, Spec{
 		Name: "perf.lighthouse", Summary: "Run Lighthouse on the tab's URL. Only under `broker --launch`.",
 		Details: "`lighthouse` must be on the broker's PATH. It loads the URL in a browser of its own, without the tab's cookies, rules or emulation.",
 		Example: `{"file": "lighthouse.html"}`, Args: []string{"file"},
-		Group: GroupAudit, Scope: auth.ScopeEval, Needs: NeedsPage, Unqueued: true, Untrusted: true, Timeout: profileTimeout,
+		Group: GroupAudit, Scope: auth.ScopeEval, Unqueued: true, Timeout: profileTimeout,
 	})
 )
 

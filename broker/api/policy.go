@@ -11,21 +11,21 @@ const policyDetails = "A deny always wins. The first allow, for all owners or fo
 
 // The operations on site policy.
 var (
-	Policy = declare[None, PolicyResult](Spec{
+	Policy = declare[None, PolicyResult](NeedsToken, readOnly, trusted, Spec{
 		Name: "policy", Summary: "Show the site policy, and what still waits for confirmation.", Details: policyDetails,
 		Group: GroupManage, Admin: true, Solo: true,
 	})
-	PolicyAllow = declare[PolicyParams, PolicyResult](Spec{
+	PolicyAllow = declare[PolicyParams, PolicyResult](NeedsToken, changes, trusted, Spec{
 		Name: "policy.allow", Summary: "Add sites to an allow list.",
-		Example: `{"site": ["example.com"]}`, Args: []string{"site"}, Group: GroupManage, Admin: true, Solo: true, Changes: true,
+		Example: `{"site": ["example.com"]}`, Args: []string{"site"}, Group: GroupManage, Admin: true, Solo: true,
 	})
-	PolicyDeny = declare[PolicyParams, PolicyResult](Spec{
+	PolicyDeny = declare[PolicyParams, PolicyResult](NeedsToken, changes, trusted, Spec{
 		Name: "policy.deny", Summary: "Close sites to agents.",
-		Example: `{"site": ["bank.example"]}`, Args: []string{"site"}, Group: GroupManage, Admin: true, Solo: true, Changes: true,
+		Example: `{"site": ["bank.example"]}`, Args: []string{"site"}, Group: GroupManage, Admin: true, Solo: true,
 	})
-	PolicyRemove = declare[PolicyParams, PolicyResult](Spec{
+	PolicyRemove = declare[PolicyParams, PolicyResult](NeedsToken, changes, trusted, Spec{
 		Name: "policy.remove", Summary: "Remove the rules for sites.",
-		Example: `{"site": ["bank.example"]}`, Args: []string{"site"}, Group: GroupManage, Admin: true, Solo: true, Changes: true,
+		Example: `{"site": ["bank.example"]}`, Args: []string{"site"}, Group: GroupManage, Admin: true, Solo: true,
 	})
 )
 
@@ -88,8 +88,8 @@ type RotateParams struct {
 }
 
 // Rotate is the broker's half of `tabwire rotate`.
-var Rotate = declare[RotateParams, Done](Spec{
+var Rotate = declare[RotateParams, Done](NeedsToken, changes, trusted, Spec{
 	Name: "rotate", Summary: "Replace this machine's token with a new one.",
 	Details: "`tabwire rotate` makes the token and both calls. The first adds it beside the old one, and the second, sent with it, ends the old one.",
-	Example: `{"hash": "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}`, Group: GroupManage, Solo: true, Changes: true,
+	Example: `{"hash": "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"}`, Group: GroupManage, Solo: true,
 })

@@ -24,7 +24,7 @@ const (
 )
 
 // Read gives a page's content.
-var Read = declare[ReadParams, Reading](Spec{
+var Read = declare[ReadParams, Reading](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "read",
 	Summary: "Read the page or PDF, or several URLs. Overflow goes to a file.",
 	Details: "article is the main content as Markdown, or the whole page where none stands out; markdown is always " +
@@ -32,7 +32,7 @@ var Read = declare[ReadParams, Reading](Spec{
 		"The budgets are about 1,000, 4,000 and 16,000 tokens.",
 	Example: `{"format": "text"}`,
 	Group:   GroupLook, Args: []string{"url"},
-	Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true, Core: true, LoadsURLs: true, Timeout: 30 * time.Second,
+	Scope: auth.ScopeRead, Core: true, LoadsURLs: true, Timeout: 30 * time.Second,
 })
 
 // ReadParams are the parameters of Read.
@@ -100,14 +100,14 @@ type Paging struct {
 }
 
 // Table reads a table's rows.
-var Table = declare[TableParams, Rows](Spec{
+var Table = declare[TableParams, Rows](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "table",
 	Summary: "Read a table or grid, with filters, chosen columns and paging.",
 	Details: "A condition is COLUMN OP VALUE, with = != ~ (contains) !~ > >= < <=, or a bare phrase for any column. " +
 		"Case is ignored, and amounts compare as numbers. A file is CSV.",
 	Example: `{"where": ["Status=Paid", "Total>100"], "column": ["Order", "Total"], "limit": 5}`,
 	Group:   GroupLook, Args: []string{"target"},
-	Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+	Scope: auth.ScopeRead,
 })
 
 // TableParams are the parameters of Table.
@@ -185,14 +185,14 @@ func pageOf(offset, shown, total int, noun string) string {
 }
 
 // Extract reads repeated items as records.
-var Extract = declare[ExtractParams, Items](Spec{
+var Extract = declare[ExtractParams, Items](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "extract",
 	Summary: "Read repeated items, such as search results, as records.",
 	Details: "A field is a target inside the item (its text), TARGET@ATTRIBUTE, or @ATTRIBUTE of the item itself. " +
 		"A part that an item lacks is null. A file is JSON.",
 	Example: `{"items": "li", "fields": {"name": "a", "url": "a@href"}}`,
 	Group:   GroupLook, Args: []string{"items"},
-	Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+	Scope: auth.ScopeRead,
 })
 
 // ExtractParams are the parameters of Extract.
@@ -238,11 +238,11 @@ func (r Items) Text() string {
 }
 
 // FormRead reads a form's values and validity.
-var FormRead = declare[FormReadParams, FormValues](Spec{
+var FormRead = declare[FormReadParams, FormValues](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "form.read",
 	Summary: "Read each field's value and why it is invalid. Secrets are masked.",
 	Group:   GroupLook, Args: []string{"target"},
-	Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+	Scope: auth.ScopeRead,
 })
 
 // FormReadParams are the parameters of FormRead.

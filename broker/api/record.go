@@ -11,43 +11,43 @@ import (
 
 // The recordings: of steps, to run again, and of pictures, to watch.
 var (
-	RecordStart = declare[RecordStartParams, Done](Spec{
+	RecordStart = declare[RecordStartParams, Done](NeedsGrant, changes, trusted, Spec{
 		Name: "record.start", Summary: "Record the session's steps, or the person's, to replay later.",
 		Details: "Refs become stable locators, and secrets become {{variables}}. With `person`, they are asked first, and the page shows that it is recorded.",
-		Group:   GroupScript, Scope: auth.ScopeRead, Needs: NeedsGrant, Changes: true, Solo: true, Timeout: personPatience + 5*time.Second,
+		Group:   GroupScript, Scope: auth.ScopeRead, Solo: true, Timeout: personTimeout + 5*time.Second,
 	})
-	Record = declare[None, Recording](Spec{
+	Record = declare[None, Recording](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "record", Summary: "Show the steps recorded so far.",
-		Group: GroupScript, Scope: auth.ScopeRead, Needs: NeedsGrant, Untrusted: true,
+		Group: GroupScript, Scope: auth.ScopeRead,
 	})
-	RecordStop = declare[SaveParams, Recording](Spec{
+	RecordStop = declare[SaveParams, Recording](NeedsGrant, changes, untrusted, Spec{
 		Name: "record.stop", Summary: "End the recording and save it as JSON lines.",
 		Details: "Until the next recording starts, it can be saved again.",
 		Example: `{"file": "flow.jsonl"}`, Args: []string{"file"},
-		Group: GroupScript, Scope: auth.ScopeRead, Needs: NeedsGrant, Changes: true, Solo: true, Untrusted: true,
+		Group: GroupScript, Scope: auth.ScopeRead, Solo: true,
 	})
-	RecordExport = declare[RecordExportParams, Recording](Spec{
+	RecordExport = declare[RecordExportParams, Recording](NeedsToken, readOnly, trusted, Spec{
 		Name: "record.export", Summary: "Turn a recording into a Playwright test.",
 		Example: `{"recording": "flow.jsonl", "file": "flow.spec.js"}`, Args: []string{"recording", "file"},
 		Group: GroupScript,
 	})
-	Replay = declare[ReplayParams, ReplayResult](Spec{
+	Replay = declare[ReplayParams, ReplayResult](NeedsTab, changes, untrusted, Spec{
 		Name: "replay", Summary: "Run a recording, once or for each row of a CSV file.",
 		Details: "The recording, the variables and every row are checked before the first step runs. A failure names its step and saves a screenshot. " +
 			"A variable that is not given is read from the environment: {{password}} from TABWIRE_VAR_PASSWORD.",
 		Example: `{"recording": "flow.jsonl", "var": {"email": "a@example.test"}}`, Args: []string{"recording"},
-		Group: GroupScript, Scope: auth.ScopeAct, Needs: NeedsTab, OpensTab: true, Changes: true, Solo: true, Untrusted: true, Timeout: MaxTimeout,
+		Group: GroupScript, Scope: auth.ScopeAct, OpensTab: true, Solo: true, Timeout: MaxTimeout,
 	})
-	VideoStart = declare[VideoStartParams, Done](Spec{
+	VideoStart = declare[VideoStartParams, Done](NeedsPage, changes, trusted, Spec{
 		Name: "video.start", Summary: "Start a video of the tab, also in the background.",
 		Details: "It runs for up to ten minutes. While the tab holds a forbidden site, even in a frame, the video stands still.",
-		Group:   GroupPictures, Scope: auth.ScopeRead, Needs: NeedsPage, Changes: true,
+		Group:   GroupPictures, Scope: auth.ScopeRead,
 	})
-	VideoStop = declare[SaveParams, Video](Spec{
+	VideoStop = declare[SaveParams, Video](NeedsGrant, changes, trusted, Spec{
 		Name: "video.stop", Summary: "End the video and save it as an animated GIF, or as WebM.",
 		Details: "The file's extension picks the format. WebM needs ffmpeg on the browser's machine. Until the next video starts, it can be saved again.",
 		Example: `{"file": "demo.gif"}`, Args: []string{"file"},
-		Group: GroupPictures, Scope: auth.ScopeRead, Needs: NeedsGrant, Changes: true, Timeout: profileTimeout,
+		Group: GroupPictures, Scope: auth.ScopeRead, Timeout: profileTimeout,
 	})
 )
 

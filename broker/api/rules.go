@@ -8,34 +8,34 @@ import (
 
 // The rules that change a tab's requests.
 var (
-	Rules = declare[None, RuleList](Spec{
+	Rules = declare[None, RuleList](NeedsTab, readOnly, trusted, Spec{
 		Name: "rules", Summary: "List this session's network rules, and how often each applied.",
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true,
 	})
-	RulesAdd = declare[RuleParams, Rule](Spec{
+	RulesAdd = declare[RuleParams, Rule](NeedsTab, changes, trusted, Spec{
 		Name: "rules.add", Summary: "Mock, block, redirect, delay or rewrite the tab's matching requests.",
 		Details: URLPatternHelp + " `status`, `body` or `body_file` answers without the server, and allows any origin by CORS. " +
 			"The newest rule is asked first. The cache and service workers are bypassed while a rule is active. " +
 			"Without the scope `eval`, only pages that the owner serves itself get changed responses.",
 		Example: `{"match": "/api/items", "body": "[]"}`, Args: []string{"match"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, PreparesTab: true, Changes: true, TakesDataURL: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, PreparesTab: true, TakesDataURL: true,
 	})
-	RulesReplay = declare[ReplayHARParams, Rule](Spec{
+	RulesReplay = declare[ReplayHARParams, Rule](NeedsTab, changes, trusted, Spec{
 		Name: "rules.replay", Summary: "Answer the tab's requests from a HAR file.",
 		Details: "It reads HARs from `har --bodies`, DevTools and Playwright, whose zip form too. A request is matched by method and URL, " +
 			"and then by body. Repeats are answered in the recorded order.",
 		Example: `{"file": "page.har"}`, Args: []string{"file"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, PreparesTab: true, Changes: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, PreparesTab: true,
 	})
-	RulesAuth = declare[HTTPAuthParams, Rule](Spec{
+	RulesAuth = declare[HTTPAuthParams, Rule](NeedsTab, changes, trusted, Spec{
 		Name: "rules.auth", Summary: "Answer one origin's Basic or Digest challenges.",
 		Details: "Chrome remembers credentials that worked until it closes, as when a person types them.",
 		Example: `{"url": "https://example.com", "user": "ada", "password": "secret"}`, Args: []string{"url", "user", "password"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, PreparesTab: true, Changes: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, PreparesTab: true,
 	})
-	RulesRemove = declare[RulesRemoveParams, Done](Spec{
+	RulesRemove = declare[RulesRemoveParams, Done](NeedsTab, changes, trusted, Spec{
 		Name: "rules.remove", Summary: "Remove one network rule, or all.", Example: `{"all": true}`, Args: []string{"id"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, Needs: NeedsTab, Unqueued: true, Changes: true,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, Unqueued: true,
 	})
 )
 

@@ -11,13 +11,13 @@ import (
 const pictureTimeout = 60 * time.Second
 
 // Screenshot takes a picture of the page.
-var Screenshot = declare[ScreenshotParams, Picture](Spec{
+var Screenshot = declare[ScreenshotParams, Picture](NeedsPage, readOnly, untrusted, Spec{
 	Name: "screenshot", Summary: "Picture of the viewport, an element or the full page.",
 	Details: "One pixel of the image is one CSS pixel, whatever the zoom and pixel ratio, so a point in a picture of the viewport " +
 		"is what `click` takes as `x` and `y`. The file's extension picks the format; with no file it is a JPEG in the output folder. " +
 		"Frames of forbidden sites are left blank.",
 	Example: `{"file": "page.png"}`, Args: []string{"file"},
-	Group: GroupPictures, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true, Core: true, Timeout: pictureTimeout,
+	Group: GroupPictures, Scope: auth.ScopeRead, Core: true, Timeout: pictureTimeout,
 })
 
 // Framing is the part of a page that a picture shows. By default that is the viewport.

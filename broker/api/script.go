@@ -9,12 +9,12 @@ import (
 )
 
 // Eval runs JavaScript in the page.
-var Eval = declare[EvalParams, EvalResult](Spec{
+var Eval = declare[EvalParams, EvalResult](NeedsPage, changes, untrusted, Spec{
 	Name: "eval", Summary: "Run JavaScript in the page; returns the awaited value as JSON.",
 	Details: "The script is an expression or statements, and may use `await` and `return`. A function is called. " +
 		"With `target`, it runs in that element's frame, and `el` is the element. A long value goes into a file.",
 	Example: `{"js": "document.title"}`, Args: []string{"js"},
-	Group: GroupScript, Scope: auth.ScopeEval, Needs: NeedsPage, Changes: true, Untrusted: true, Core: true,
+	Group: GroupScript, Scope: auth.ScopeEval, Core: true,
 })
 
 // EvalParams is the parameters of Eval.
@@ -41,12 +41,12 @@ func (r EvalResult) Text() string {
 }
 
 // Batch runs several operations in one round trip.
-var Batch = declare[BatchParams, BatchResult](Spec{
+var Batch = declare[BatchParams, BatchResult](NeedsToken, changes, untrusted, Spec{
 	Name: "batch", Summary: "Run steps in order in one call; stops at the first failure.",
 	Details: "A step is an object with `op` and that operation's parameters. Every step is checked before the first runs. " +
 		"The command line reads the list from stdin.",
 	Example: `{"steps": [{"op": "eval", "js": "1 + 1"}]}`, Args: []string{"steps"},
-	Group: GroupScript, Changes: true, Solo: true, Untrusted: true, Core: true,
+	Group: GroupScript, Solo: true, Core: true,
 })
 
 // BatchParams is the parameters of Batch.

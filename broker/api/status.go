@@ -8,15 +8,15 @@ import (
 
 // The operations on the session itself.
 var (
-	Status = declare[None, StatusResult](Spec{
+	Status = declare[None, StatusResult](NeedsToken, readOnly, trusted, Spec{
 		Name: "status", Summary: "Show each hop from here to the browser.",
 		Details: "It succeeds only when a browser answers.",
 		Group:   GroupSession,
 	})
-	SessionEnd = declare[SessionEndParams, Done](Spec{
+	SessionEnd = declare[SessionEndParams, Done](NeedsToken, changes, trusted, Spec{
 		Name: "session.end", Summary: "End the session: undo its changes and close its tabs.",
 		Details: "The next call starts a new session of the same name.",
-		Group:   GroupSession, Changes: true, Solo: true,
+		Group:   GroupSession, Solo: true,
 	})
 )
 

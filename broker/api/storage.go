@@ -12,65 +12,65 @@ const storageUndoHelp = "When the session ends the former value comes back, unle
 
 // The cookies and web storage of the origin that a tab shows.
 var (
-	Cookies = declare[None, CookieList](Spec{
+	Cookies = declare[None, CookieList](NeedsPage, readOnly, untrusted, Spec{
 		Name: "cookies", Summary: "List the cookies of the tab's host, without their values.",
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Untrusted: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage,
 	})
-	CookiesGet = declare[CookieName, StoredValue](Spec{
+	CookiesGet = declare[CookieName, StoredValue](NeedsPage, readOnly, untrusted, Spec{
 		Name: "cookies.get", Summary: "One cookie's value.", Example: `{"name": "theme"}`, Args: []string{"name"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Solo: true, Untrusted: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage, Solo: true,
 	})
-	CookiesSet = declare[CookiesSetParams, Done](Spec{
+	CookiesSet = declare[CookiesSetParams, Done](NeedsPage, changes, trusted, Spec{
 		Name: "cookies.set", Summary: "Set a cookie for the tab's host.", Details: storageUndoHelp,
 		Example: `{"name": "theme", "value": "dark"}`, Args: []string{"name", "value"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Changes: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage,
 	})
-	CookiesClear = declare[CookiesClearParams, Done](Spec{
+	CookiesClear = declare[CookiesClearParams, Done](NeedsPage, changes, trusted, Spec{
 		Name: "cookies.clear", Summary: "Remove one cookie of the tab's host, or all.", Details: storageUndoHelp,
 		Example: `{"all": true}`, Args: []string{"name"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Changes: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage,
 	})
-	CookiesExport = declare[CookiesExportParams, SavedFile](Spec{
+	CookiesExport = declare[CookiesExportParams, SavedFile](NeedsPage, readOnly, trusted, Spec{
 		Name: "cookies.export", Summary: "Save the host's cookies, with their values, for curl or wget.",
 		Example: `{"file": "cookies.txt"}`, Args: []string{"file"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Solo: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage, Solo: true,
 	})
-	Storage = declare[StorageListParams, StorageKeys](Spec{
+	Storage = declare[StorageListParams, StorageKeys](NeedsPage, readOnly, untrusted, Spec{
 		Name: "storage", Summary: "List the keys of the origin's local and session storage, without their values.", Args: []string{"match"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Untrusted: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage,
 	})
-	StorageGet = declare[StorageGetParams, StoredValue](Spec{
+	StorageGet = declare[StorageGetParams, StoredValue](NeedsPage, readOnly, untrusted, Spec{
 		Name: "storage.get", Summary: "One value of local or session storage.", Example: `{"key": "cart"}`, Args: []string{"key"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Solo: true, Untrusted: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage, Solo: true,
 	})
-	StorageSet = declare[StorageSetParams, Done](Spec{
+	StorageSet = declare[StorageSetParams, Done](NeedsPage, changes, trusted, Spec{
 		Name: "storage.set", Summary: "Set a value in local or session storage.", Details: storageUndoHelp,
 		Example: `{"key": "cart", "value": "[]"}`, Args: []string{"key", "value"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Changes: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage,
 	})
-	StorageClear = declare[StorageClearParams, Done](Spec{
+	StorageClear = declare[StorageClearParams, Done](NeedsPage, changes, trusted, Spec{
 		Name: "storage.clear", Summary: "Remove one key of local or session storage, or all.", Details: storageUndoHelp,
 		Example: `{"all": true}`, Args: []string{"key"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Changes: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage,
 	})
-	StorageSave = declare[StorageSaveParams, OriginState](Spec{
+	StorageSave = declare[StorageSaveParams, OriginState](NeedsPage, readOnly, trusted, Spec{
 		Name: "storage.save", Summary: "Save the origin's cookies and web storage, under a name or in a file.",
 		Details: "A named state stays in the broker until the session ends, so its secrets never leave the browser's machine. " +
 			"A file is in the form of Playwright's storage state.",
 		Example: `{"name": "signed-in"}`, Args: []string{"name"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Solo: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage, Solo: true,
 	})
-	StorageRestore = declare[StorageRestoreParams, OriginState](Spec{
+	StorageRestore = declare[StorageRestoreParams, OriginState](NeedsPage, changes, trusted, Spec{
 		Name: "storage.restore", Summary: "Replace the origin's cookies and web storage with a saved state.",
 		Details: "The state must be of the origin that the tab shows. " + storageUndoHelp,
 		Example: `{"name": "signed-in"}`, Args: []string{"name"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Needs: NeedsPage, Changes: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage,
 	})
-	History = declare[HistoryParams, HistoryResult](Spec{
+	History = declare[HistoryParams, HistoryResult](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "history", Summary: "Search the browser's history.",
 		Details: "It needs the person's consent to history, and leaves out sites that the policy or the token closes.",
 		Example: `{"text": "invoice"}`, Args: []string{"text"},
-		Group: GroupStorage, Scope: auth.ScopeStorage, Consent: ConsentHistory, Needs: NeedsGrant, Untrusted: true,
+		Group: GroupStorage, Scope: auth.ScopeStorage, Consent: ConsentHistory,
 	})
 )
 

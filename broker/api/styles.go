@@ -8,23 +8,23 @@ import (
 
 // Why an element looks and behaves as it does.
 var (
-	InspectStyles = declare[StylesParams, ComputedStyles](Spec{
+	InspectStyles = declare[StylesParams, ComputedStyles](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect.styles", Summary: "An element's computed styles.",
 		Example: `{"target": "h1", "property": ["color", "margin*"]}`, Args: []string{"target", "property"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	InspectRules = declare[CascadeParams, Cascade](Spec{
+	InspectRules = declare[CascadeParams, Cascade](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect.rules", Summary: "The CSS rules that match an element, with file and line, and which declarations lose.",
 		Details: "The strongest rule comes first, and inherited ones last. Places follow source maps. " +
 			"The browser's own rules and inherited custom properties are shown only for a named `property`.",
 		Example: `{"target": "h1", "property": ["color"]}`, Args: []string{"target", "property"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
-	InspectListeners = declare[ListenersParams, ListenerList](Spec{
+	InspectListeners = declare[ListenersParams, ListenerList](NeedsPage, readOnly, untrusted, Spec{
 		Name: "inspect.listeners", Summary: "An element's event listeners and React handlers, with their source-mapped places.",
 		Details: "With `type`, those of its ancestors, the document and the window are listed too. With no target, those of the last two.",
 		Example: `{"target": "button", "type": "click"}`, Args: []string{"target", "type"},
-		Group: GroupInspect, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true,
+		Group: GroupInspect, Scope: auth.ScopeRead,
 	})
 )
 

@@ -12,26 +12,26 @@ const MaxTitleRunes = 120
 
 // The operations on tabs. An owner sees only its own, and those that the person shared with it.
 var (
-	Tabs = declare[None, TabsResult](Spec{
+	Tabs = declare[None, TabsResult](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "tabs", Summary: "List your tabs. Every page tool takes a tab id.",
-		Group: GroupTabs, Scope: auth.ScopeRead, Needs: NeedsGrant, Untrusted: true, Core: true,
+		Group: GroupTabs, Scope: auth.ScopeRead, Core: true,
 	})
-	TabsOpen = declare[TabsOpenParams, PageResult](Spec{
+	TabsOpen = declare[TabsOpenParams, PageResult](NeedsGrant, changes, untrusted, Spec{
 		Name: "tabs.open", Summary: "Open another tab in the background, and make it the working tab.",
 		Example: `{"url": "https://example.com"}`, Args: []string{"url"},
-		Group: GroupTabs, Scope: auth.ScopeAct, Needs: NeedsGrant, Changes: true, Untrusted: true, Timeout: navigationTimeout,
+		Group: GroupTabs, Scope: auth.ScopeAct, Timeout: navigationTimeout,
 	})
-	TabsSelect = declare[None, Done](Spec{
+	TabsSelect = declare[None, Done](NeedsTab, changes, trusted, Spec{
 		Name: "tabs.select", Summary: "Make a tab the session's working tab.", Args: []string{"tab"},
-		Group: GroupTabs, Scope: auth.ScopeRead, Needs: NeedsTab, Changes: true, Unqueued: true,
+		Group: GroupTabs, Scope: auth.ScopeRead, Unqueued: true,
 	})
-	TabsClose = declare[None, Done](Spec{
+	TabsClose = declare[None, Done](NeedsTab, changes, trusted, Spec{
 		Name: "tabs.close", Summary: "Close a tab. One that the person shared is given back, and stays open.", Args: []string{"tab"},
-		Group: GroupTabs, Scope: auth.ScopeAct, Needs: NeedsTab, Changes: true, Unqueued: true,
+		Group: GroupTabs, Scope: auth.ScopeAct, Unqueued: true,
 	})
-	TabsKeep = declare[SwitchParams, Done](Spec{
+	TabsKeep = declare[SwitchParams, Done](NeedsTab, changes, trusted, Spec{
 		Name: "tabs.keep", Summary: "Leave a tab open for the person when the session ends.", Args: []string{"tab"},
-		Group: GroupTabs, Scope: auth.ScopeAct, Needs: NeedsTab, Changes: true, Unqueued: true,
+		Group: GroupTabs, Scope: auth.ScopeAct, Unqueued: true,
 	})
 )
 

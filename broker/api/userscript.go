@@ -9,28 +9,28 @@ import (
 
 // Scripts that run in each page of a site.
 var (
-	UserscriptAdd = declare[UserscriptParams, Userscript](Spec{
+	UserscriptAdd = declare[UserscriptParams, Userscript](NeedsPage, changes, trusted, Spec{
 		Name: "userscript.add", Summary: "Run a script in each page under a URL, in this session's tabs.",
 		Details: "It is the body of an async function, run in the top frame's own world: now if the tab shows such a page, and after each load. " +
 			"One of the same name is replaced. It ends with the session, unless the person agrees to `userscript keep`.",
 		Example: `{"name": "debug", "url": "https://example.com", "js": "window.DEBUG = true"}`, Args: []string{"name", "url", "js"},
-		Group: GroupInspect, Scope: auth.ScopeEval, Needs: NeedsPage, PreparesTab: true, Changes: true,
+		Group: GroupInspect, Scope: auth.ScopeEval, PreparesTab: true,
 	})
-	UserscriptKeep = declare[UserscriptName, Userscript](Spec{
+	UserscriptKeep = declare[UserscriptName, Userscript](NeedsGrant, changes, trusted, Spec{
 		Name: "userscript.keep", Summary: "Ask the person to let a userscript outlast the session, and wait for the answer.",
 		Details: "They see its code in the popup. A kept script runs in the tabs of all this owner's sessions in that browser, " +
 			"until either side removes it or the grant ends. It never runs in a tab that the owner does not hold.",
 		Example: `{"name": "debug"}`, Args: []string{"name"},
-		Group: GroupInspect, Scope: auth.ScopeEval, Needs: NeedsGrant, Changes: true, Solo: true, Timeout: 2 * time.Minute,
+		Group: GroupInspect, Scope: auth.ScopeEval, Solo: true, Timeout: 2 * time.Minute,
 	})
-	Userscripts = declare[None, UserscriptList](Spec{
+	Userscripts = declare[None, UserscriptList](NeedsGrant, readOnly, trusted, Spec{
 		Name: "userscript", Summary: "List this session's userscripts, and the owner's kept ones.",
-		Group: GroupInspect, Scope: auth.ScopeEval, Needs: NeedsGrant,
+		Group: GroupInspect, Scope: auth.ScopeEval,
 	})
-	UserscriptRemove = declare[UserscriptName, Done](Spec{
+	UserscriptRemove = declare[UserscriptName, Done](NeedsGrant, changes, trusted, Spec{
 		Name: "userscript.remove", Summary: "Remove a userscript, kept or not. What it did to an open page stays until a reload.",
 		Example: `{"name": "debug"}`, Args: []string{"name"},
-		Group: GroupInspect, Scope: auth.ScopeEval, Needs: NeedsGrant, Changes: true,
+		Group: GroupInspect, Scope: auth.ScopeEval,
 	})
 )
 

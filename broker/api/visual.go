@@ -8,39 +8,39 @@ import (
 
 // Comparing pictures, and saving a page in other forms.
 var (
-	VisualSave = declare[VisualSaveParams, VisualBaseline](Spec{
+	VisualSave = declare[VisualSaveParams, VisualBaseline](NeedsPage, readOnly, trusted, Spec{
 		Name: "visual.save", Summary: "Keep a picture of the page in the session, for visual diff.",
 		Details: "It stays in the broker, so nothing crosses the network. One of the same name is replaced.",
 		Example: `{"name": "before"}`, Args: []string{"name"},
-		Group: GroupPictures, Scope: auth.ScopeRead, Needs: NeedsPage, Timeout: pictureTimeout,
+		Group: GroupPictures, Scope: auth.ScopeRead, Timeout: pictureTimeout,
 	})
-	VisualDiff = declare[VisualDiffParams, PictureChanges](Spec{
+	VisualDiff = declare[VisualDiffParams, PictureChanges](NeedsPage, readOnly, untrusted, Spec{
 		Name: "visual.diff", Summary: "Compare the page's look with a saved picture, an image file or a second URL.",
 		Details: "It gives the boxes that changed, the largest first, and an image in which changes are red and masks blue. " +
 			"A saved picture brings its own framing and masks. A second URL is loaded in a spare tab of the same size, emulation and " +
 			"scroll position, and its text is compared too. A difference is a result, not a failure.",
 		Example: `{"name": "before"}`, Args: []string{"name"},
-		Group: GroupPictures, Scope: auth.ScopeRead, Needs: NeedsPage, Untrusted: true, Timeout: pictureTimeout,
+		Group: GroupPictures, Scope: auth.ScopeRead, Timeout: pictureTimeout,
 	})
-	VisualRemove = declare[RemoveParams, Done](Spec{
+	VisualRemove = declare[RemoveParams, Done](NeedsGrant, changes, trusted, Spec{
 		Name: "visual.remove", Summary: "Forget one saved picture, or all.", Example: `{"all": true}`, Args: []string{"name"},
-		Group: GroupPictures, Scope: auth.ScopeRead, Needs: NeedsGrant, Changes: true,
+		Group: GroupPictures, Scope: auth.ScopeRead,
 	})
-	PDF = declare[PDFParams, SavedFile](Spec{
+	PDF = declare[PDFParams, SavedFile](NeedsPage, readOnly, trusted, Spec{
 		Name: "pdf", Summary: "Print the page to a PDF file.", Details: "Frames of forbidden sites are left blank.",
 		Example: `{"file": "page.pdf"}`, Args: []string{"file"},
-		Group: GroupPictures, Scope: auth.ScopeRead, Needs: NeedsPage, Timeout: pictureTimeout,
+		Group: GroupPictures, Scope: auth.ScopeRead, Timeout: pictureTimeout,
 	})
-	MHTML = declare[MHTMLParams, SavedFile](Spec{
+	MHTML = declare[MHTMLParams, SavedFile](NeedsPage, readOnly, trusted, Spec{
 		Name: "mhtml", Summary: "Save the page as it is now, with its frames, styles and images, in one file.",
 		Details: "It holds no script. Frames of forbidden sites and the values of secret fields are left out.",
 		Example: `{"file": "page.mhtml"}`, Args: []string{"file"},
-		Group: GroupPictures, Scope: auth.ScopeRead, Needs: NeedsPage, Timeout: pictureTimeout,
+		Group: GroupPictures, Scope: auth.ScopeRead, Timeout: pictureTimeout,
 	})
-	Images = declare[ImagesParams, SavedImages](Spec{
+	Images = declare[ImagesParams, SavedImages](NeedsPage, readOnly, untrusted, Spec{
 		Name: "images", Summary: "Save the page's images, backgrounds and posters, as the browser got them.",
 		Example: `{"dir": "images"}`, Args: []string{"dir"},
-		Group: GroupPictures, Scope: auth.ScopeFiles, Needs: NeedsPage, Untrusted: true, Timeout: pictureTimeout,
+		Group: GroupPictures, Scope: auth.ScopeFiles, Timeout: pictureTimeout,
 	})
 )
 

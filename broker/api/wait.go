@@ -9,25 +9,25 @@ import (
 
 // The waits. They skip the tab's queue, so other calls go on meanwhile.
 var (
-	Wait = declare[WaitParams, WaitResult](Spec{
+	Wait = declare[WaitParams, WaitResult](NeedsPage, readOnly, untrusted, Spec{
 		Name: "wait", Summary: "Wait until all given conditions hold.",
 		Details: "A URL is matched as a part of the tab's, or whole if it has a *. Changes within a single-page app count.",
 		Example: `{"text": "Saved"}`, Args: []string{"target"},
-		Group: GroupNavigate, Scope: auth.ScopeRead, Needs: NeedsPage, Unqueued: true, Untrusted: true, Core: true, Timeout: 10 * time.Second,
+		Group: GroupNavigate, Scope: auth.ScopeRead, Unqueued: true, Core: true, Timeout: 10 * time.Second,
 	})
-	WatchStart = declare[WatchParams, WatchResult](Spec{
+	WatchStart = declare[WatchParams, WatchResult](NeedsPage, changes, trusted, Spec{
 		Name: "watch.start", Summary: "Watch for conditions in the background, for as long as a build or a queue takes.",
 		Details: "When they hold, the session's next result has a note.",
 		Example: `{"text": "Deployed", "every": "30s", "reload": true}`, Args: []string{"target"},
-		Group: GroupNavigate, Scope: auth.ScopeRead, Needs: NeedsPage, Unqueued: true, Changes: true,
+		Group: GroupNavigate, Scope: auth.ScopeRead, Unqueued: true,
 	})
-	WatchPoll = declare[WatchPollParams, WatchResult](Spec{
+	WatchPoll = declare[WatchPollParams, WatchResult](NeedsGrant, readOnly, untrusted, Spec{
 		Name: "watch.poll", Summary: "Say whether a watch's conditions have held.", Example: `{"id": "w1"}`, Args: []string{"id"},
-		Group: GroupNavigate, Scope: auth.ScopeRead, Needs: NeedsGrant, Untrusted: true, Timeout: time.Minute,
+		Group: GroupNavigate, Scope: auth.ScopeRead, Timeout: time.Minute,
 	})
-	WatchStop = declare[WatchID, WatchResult](Spec{
+	WatchStop = declare[WatchID, WatchResult](NeedsGrant, changes, trusted, Spec{
 		Name: "watch.stop", Summary: "End a watch.", Example: `{"id": "w1"}`, Args: []string{"id"},
-		Group: GroupNavigate, Scope: auth.ScopeRead, Needs: NeedsGrant, Changes: true,
+		Group: GroupNavigate, Scope: auth.ScopeRead,
 	})
 )
 

@@ -8,52 +8,52 @@ import (
 )
 
 func arranging(spec Spec) Spec {
-	spec.Group, spec.Scope, spec.Changes = GroupTabs, auth.ScopeAct, true
+	spec.Group, spec.Scope = GroupTabs, auth.ScopeAct
 	return spec
 }
 
 // The operations that arrange tabs and windows. A window that also holds the person's tabs is moved only with their consent.
 var (
-	TabsActivate = declare[None, Tab](arranging(Spec{
-		Name: "tabs.activate", Summary: "Bring a tab to the front, for the person to see.", Args: []string{"tab"}, Needs: NeedsTab, Unqueued: true,
+	TabsActivate = declare[None, Tab](NeedsTab, changes, trusted, arranging(Spec{
+		Name: "tabs.activate", Summary: "Bring a tab to the front, for the person to see.", Args: []string{"tab"}, Unqueued: true,
 	}))
-	TabsMove = declare[TabsMoveParams, Tab](arranging(Spec{
-		Name: "tabs.move", Summary: "Move a tab along its strip, or to another window.", Example: `{"index": 0}`, Args: []string{"tab"}, Needs: NeedsTab,
+	TabsMove = declare[TabsMoveParams, Tab](NeedsTab, changes, trusted, arranging(Spec{
+		Name: "tabs.move", Summary: "Move a tab along its strip, or to another window.", Example: `{"index": 0}`, Args: []string{"tab"},
 	}))
-	TabsDuplicate = declare[None, Tab](arranging(Spec{
-		Name: "tabs.duplicate", Summary: "Open a copy of a tab, and make it the working tab.", Args: []string{"tab"}, Needs: NeedsPage,
+	TabsDuplicate = declare[None, Tab](NeedsPage, changes, trusted, arranging(Spec{
+		Name: "tabs.duplicate", Summary: "Open a copy of a tab, and make it the working tab.", Args: []string{"tab"},
 	}))
-	TabsMute = declare[SwitchParams, Tab](arranging(Spec{
-		Name: "tabs.mute", Summary: "Silence a tab.", Args: []string{"tab"}, Needs: NeedsTab,
+	TabsMute = declare[SwitchParams, Tab](NeedsTab, changes, trusted, arranging(Spec{
+		Name: "tabs.mute", Summary: "Silence a tab.", Args: []string{"tab"},
 	}))
-	TabsDiscard = declare[None, Tab](arranging(Spec{
-		Name: "tabs.discard", Summary: "Unload a tab's page to free memory; `reload` brings it back.", Args: []string{"tab"}, Needs: NeedsTab,
+	TabsDiscard = declare[None, Tab](NeedsTab, changes, trusted, arranging(Spec{
+		Name: "tabs.discard", Summary: "Unload a tab's page to free memory; `reload` brings it back.", Args: []string{"tab"},
 	}))
 
-	Windows = declare[None, WindowsResult](Spec{
-		Name: "windows", Summary: "List the windows that hold your tabs.", Group: GroupTabs, Scope: auth.ScopeRead, Needs: NeedsGrant,
+	Windows = declare[None, WindowsResult](NeedsGrant, readOnly, trusted, Spec{
+		Name: "windows", Summary: "List the windows that hold your tabs.", Group: GroupTabs, Scope: auth.ScopeRead,
 	})
-	WindowsOpen = declare[WindowsOpenParams, PageResult](arranging(Spec{
+	WindowsOpen = declare[WindowsOpenParams, PageResult](NeedsGrant, changes, untrusted, arranging(Spec{
 		Name: "windows.open", Summary: "Open a tab in a new window, and make it the working tab.",
 		Example: `{"url": "https://example.com", "width": 800, "height": 600}`, Args: []string{"url"},
-		Needs: NeedsGrant, Untrusted: true, Timeout: navigationTimeout,
+		Timeout: navigationTimeout,
 	}))
-	WindowsPlace = declare[WindowsPlaceParams, WindowsResult](arranging(Spec{
+	WindowsPlace = declare[WindowsPlaceParams, WindowsResult](NeedsTab, changes, trusted, arranging(Spec{
 		Name: "windows.place", Summary: "Move, resize, minimize or maximize the window that holds a tab.",
-		Example: `{"width": 800, "height": 600}`, Args: []string{"tab"}, Needs: NeedsTab,
+		Example: `{"width": 800, "height": 600}`, Args: []string{"tab"},
 	}))
-	WindowsTile = declare[WindowsTileParams, WindowsResult](arranging(Spec{
+	WindowsTile = declare[WindowsTileParams, WindowsResult](NeedsGrant, changes, trusted, arranging(Spec{
 		Name: "windows.tile", Summary: "Lay out your windows side by side on the main screen.",
-		Example: `{"layout": "columns"}`, Args: []string{"layout"}, Needs: NeedsGrant,
+		Example: `{"layout": "columns"}`, Args: []string{"layout"},
 	}))
-	WindowsSave = declare[WindowsSaveParams, Done](Spec{
+	WindowsSave = declare[WindowsSaveParams, Done](NeedsGrant, readOnly, trusted, Spec{
 		Name: "windows.save", Summary: "Save your windows' places and URLs to a file.",
-		Example: `{"file": "layout.json"}`, Args: []string{"file"}, Group: GroupTabs, Scope: auth.ScopeRead, Needs: NeedsGrant,
+		Example: `{"file": "layout.json"}`, Args: []string{"file"}, Group: GroupTabs, Scope: auth.ScopeRead,
 	})
-	WindowsRestore = declare[WindowsRestoreParams, WindowsResult](arranging(Spec{
+	WindowsRestore = declare[WindowsRestoreParams, WindowsResult](NeedsGrant, changes, trusted, arranging(Spec{
 		Name: "windows.restore", Summary: "Put windows back as a saved layout has them, opening those that are missing.",
 		Details: "A saved window is matched to the open one with which it shares the most URLs.",
-		Example: `{"file": "layout.json"}`, Args: []string{"file"}, Needs: NeedsGrant, Timeout: 2 * navigationTimeout,
+		Example: `{"file": "layout.json"}`, Args: []string{"file"}, Timeout: 2 * navigationTimeout,
 	}))
 )
 

@@ -26,12 +26,12 @@ func (c *Client) CDPURL(ctx context.Context, request api.CDPURLRequest) (url api
 	}
 	release = func() {
 		_ = conn.CloseWrite()
-		_ = conn.SetReadDeadline(time.Now().Add(readyPatience))
+		_ = conn.SetReadDeadline(time.Now().Add(readyTimeout))
 		_, _, _ = conn.Peek()
 		_ = conn.Close()
 	}
 	if err = conn.Send(tunnel.FrameMessage, request); err == nil {
-		err = conn.ReceiveWithin(readyPatience, tunnel.FrameMessage, &url)
+		err = conn.ReceiveWithin(readyTimeout, tunnel.FrameMessage, &url)
 	}
 	if isBreak(err) {
 		err = fault.New(fault.NotConnected, "the daemon did not answer: %v", err)

@@ -49,7 +49,7 @@ func resolveRoots(roots []string) ([]string, error) {
 	return resolved, nil
 }
 
-// access is what a call would do with a path. Its value names the flag that fences it.
+// access is what a call would do with a path. Its value names the flag that confines it.
 type access string
 
 const (
@@ -57,7 +57,7 @@ const (
 	writing access = "write"
 )
 
-// permit checks an absolute path against the fences, and returns where it really leads.
+// permit checks an absolute path against the confinement, and returns where it really leads.
 func (c *Client) permit(path string, want access) (string, error) {
 	resolved, roots := followLinks(path, maxLinkHops), c.options.WriteRoots
 	if want == reading {

@@ -16,8 +16,8 @@ import (
 	"tabwire/tunnel"
 )
 
-// readyPatience covers a link that must first finish a handshake with its broker.
-const readyPatience = tunnel.HandshakeTimeout + 5*time.Second
+// readyTimeout covers a link that must first finish a handshake with its broker.
+const readyTimeout = tunnel.HandshakeTimeout + 5*time.Second
 
 // errRetiring is a break after which the next attempt starts this release's daemon.
 var errRetiring = errors.New("it is making way for a newer tabwire")
@@ -133,9 +133,9 @@ func (c *Client) dialDaemon(ctx context.Context, daemon home.Daemon, start bool)
 }
 
 // awaitReady reads the daemon's answer to the first frame.
-func awaitReady(conn *tunnel.Conn, patience time.Duration) (api.Ready, error) {
+func awaitReady(conn *tunnel.Conn, timeout time.Duration) (api.Ready, error) {
 	var ready api.Ready
-	err := conn.ReceiveWithin(patience, tunnel.FrameReady, &ready)
+	err := conn.ReceiveWithin(timeout, tunnel.FrameReady, &ready)
 	if ready.Retiring {
 		err = errRetiring
 	}
@@ -186,7 +186,7 @@ func (c *Client) openOnce(ctx context.Context, to destination, open api.Open, st
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	_ = conn.Flush() // A refusal may be waiting, and otherwise the read fails too.
-	ready, err := awaitReady(conn, readyPatience)
+	ready, err := awaitReady(conn, readyTimeout)
 	if err != nil {
 		_ = conn.Close()
 		return nil, api.Ready{}, err
@@ -202,7 +202,7 @@ func (c *Client) Reach(ctx context.Context) (api.Route, error) {
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if err = conn.ReceiveWithin(readyPatience, tunnel.FrameMessage, nil); isBreak(err) {
+	if err = conn.ReceiveWithin(readyTimeout, tunnel.FrameMessage, nil); isBreak(err) {
 		err = fault.New(fault.NotConnected, "the broker did not answer: %v", err)
 	}
 	return route, err
@@ -233,7 +233,7 @@ func holdOn(ctx context.Context, conn *tunnel.Conn) bool {
 	// The broker closes its side once it has ended the session, so waiting for that makes the end certain.
 	defer context.AfterFunc(ctx, func() {
 		_ = conn.CloseWrite()
-		_ = conn.SetReadDeadline(time.Now().Add(cancelPatience))
+		_ = conn.SetReadDeadline(time.Now().Add(cancelTimeout))
 	})()
 	if conn.Receive(tunnel.FrameMessage, nil) != nil {
 		return false

@@ -19,8 +19,8 @@ import (
 // OnDemandFlag tells a daemon that a client started it and waits for ReportStart.
 const OnDemandFlag = "on-demand"
 
-// startPatience is above the time that a daemon itself waits for its predecessor.
-const startPatience = 35 * time.Second
+// startTimeout is above the time that a daemon itself waits for its predecessor.
+const startTimeout = 35 * time.Second
 
 // ReportStart tells the client that started this daemon how that went. Losing a race to another daemon counts as well.
 func ReportStart(to io.Writer, err error) {
@@ -74,7 +74,7 @@ func (c *Client) startDaemon(ctx context.Context, h home.Home, daemon home.Daemo
 	select {
 	case err := <-answered:
 		return err
-	case <-time.After(startPatience):
+	case <-time.After(startTimeout):
 		return cannot(errors.New("it did not come up in time"))
 	case <-ctx.Done():
 		return fault.From(ctx.Err())

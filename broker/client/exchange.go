@@ -16,10 +16,10 @@ import (
 const (
 	// answerGrace is how long past a call's deadline its answer may take. The broker keeps the deadline itself.
 	answerGrace = 5 * time.Second
-	// cancelPatience is how long a cancelled call waits to hear how it really ended.
-	cancelPatience = 2 * time.Second
-	// reconnectPatience is how long a call waits for its connection to return, if its deadline is nearer than that.
-	reconnectPatience = 5 * time.Second
+	// cancelTimeout is how long a cancelled call waits to hear how it really ended.
+	cancelTimeout = 2 * time.Second
+	// reconnectTimeout is how long a call waits for its connection to return, if its deadline is nearer than that.
+	reconnectTimeout = 5 * time.Second
 	// maxBreaks ends a call whose connection comes back and breaks again without end.
 	maxBreaks = 100
 )
@@ -84,7 +84,7 @@ func (e *exchange) run(ctx context.Context) (Reply, error) {
 		if e.connected || giveUp.IsZero() {
 			breaks++
 			backoff.Reset()
-			giveUp = time.Now().Add(reconnectPatience)
+			giveUp = time.Now().Add(reconnectTimeout)
 			if end := started.Add(e.deadline); mayHaveRun && e.decoded != nil && end.After(giveUp) {
 				giveUp = end
 			}
@@ -160,7 +160,7 @@ func (e *exchange) attempt(ctx context.Context) (Reply, error) {
 	if e.expiry.IsZero() {
 		e.expiry = time.Now().Add(e.deadline + answerGrace)
 	}
-	ready, err := awaitReady(conn, min(readyPatience, time.Until(e.expiry)))
+	ready, err := awaitReady(conn, min(readyTimeout, time.Until(e.expiry)))
 	if err != nil {
 		return Reply{}, err
 	}
@@ -197,7 +197,7 @@ func (e *exchange) receive(ctx context.Context, conn *tunnel.Conn) (Reply, error
 		_ = conn.Send(tunnel.FrameCancel, nil)
 		select {
 		case <-finished:
-		case <-time.After(cancelPatience):
+		case <-time.After(cancelTimeout):
 			_ = conn.Close()
 		}
 	})()
@@ -209,7 +209,7 @@ func (e *exchange) receive(ctx context.Context, conn *tunnel.Conn) (Reply, error
 	var response api.Response
 	// Nor is receiving: a long answer that is cut is asked for again.
 	defer func(began time.Time) { e.expiry = e.expiry.Add(time.Since(began)) }(time.Now())
-	if err := conn.ReceiveWithin(tunnel.Patience(size), tunnel.FrameMessage, &response); err != nil {
+	if err := conn.ReceiveWithin(tunnel.TimeoutFor(size), tunnel.FrameMessage, &response); err != nil {
 		return Reply{}, err
 	}
 	reply, err := e.saveFiles(conn, response)

@@ -48,7 +48,7 @@ func FuzzSafeName(f *testing.F) {
 	})
 }
 
-func TestFences(t *testing.T) {
+func TestConfinement(t *testing.T) {
 	top := t.TempDir()
 	root, h := filepath.Join(top, "project"), home.At(filepath.Join(top, "project", "state"))
 	outside := write(t, filepath.Join(top, "project-other", "a.txt"), "x")

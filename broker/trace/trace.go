@@ -10,7 +10,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/redact"
-	"tabwire/broker/link/endpoint"
+	"tabwire/tunnel/link/endpoint"
 )
 
 const (

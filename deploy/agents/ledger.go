@@ -17,7 +17,7 @@ const (
 	ledgerFile    = "installed.json"
 	ledgerVersion = 1
 	ledgerLock    = "installed.lock"
-	lockPatience  = 30 * time.Second
+	lockTimeout   = 30 * time.Second
 )
 
 // ledger is what tabwire wrote outside its home, so that it can take out that and no more.
@@ -50,7 +50,7 @@ func loadLedger(h home.Home) (ledger, error) {
 // withLedger saves what change did to the ledger, even if it failed halfway. A dry run writes nothing, not even the lock.
 func withLedger(ctx context.Context, h home.Home, dryRun bool, change func(*ledger) error) error {
 	if !dryRun {
-		ctx, cancel := context.WithTimeout(ctx, lockPatience)
+		ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 		defer cancel()
 		lock, err := h.Lock(ctx, ledgerLock)
 		if errors.Is(err, home.ErrLocked) {

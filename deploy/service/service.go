@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// managerPatience covers a manager that waits for the broker to end.
-	managerPatience = time.Minute
-	maxStartTries   = 8
-	startRetryGap   = 500 * time.Millisecond
+	// managerTimeout covers a manager that waits for the broker to end.
+	managerTimeout = time.Minute
+	maxStartTries  = 8
+	startRetryGap  = 500 * time.Millisecond
 )
 
 // Service is a user's one login service.
@@ -188,7 +188,7 @@ func insist(ctx context.Context, command []string) error {
 }
 
 func run(ctx context.Context, command []string) error {
-	ctx, cancel := context.WithTimeout(ctx, managerPatience)
+	ctx, cancel := context.WithTimeout(ctx, managerTimeout)
 	defer cancel()
 	process := exec.CommandContext(ctx, command[0], command[1:]...)
 	process.WaitDelay = time.Second

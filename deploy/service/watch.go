@@ -15,7 +15,7 @@ const (
 	// watchInterval is how soon a failed broker is noticed, and maxRetryGap how rarely one that will not start is tried.
 	watchInterval = time.Second
 	maxRetryGap   = time.Minute
-	stopPatience  = 15 * time.Second
+	stopTimeout   = 15 * time.Second
 )
 
 // Watch starts the broker, and again whenever it has failed, until ctx ends; then it stops it.
@@ -41,7 +41,7 @@ func Watch(ctx context.Context, h home.Home, log *slog.Logger) error {
 		case <-time.After(gap):
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	_, err = c.Stop(ctx, home.Broker)
 	return err

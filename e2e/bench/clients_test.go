@@ -51,7 +51,7 @@ func startMCP(t h.Scope, server *exec.Cmd, calls *transcript) *mcpClient {
 }
 
 func request[R any](c *mcpClient, method string, params h.P) R {
-	defer time.AfterFunc(h.Patience, c.process.Crash).Stop()
+	defer time.AfterFunc(h.Timeout, c.process.Crash).Stop()
 	c.lastID++
 	h.Check(c.t, c.in.Encode(h.P{"jsonrpc": "2.0", "id": c.lastID, "method": method, "params": params}))
 	for {
@@ -110,7 +110,7 @@ func (c *mcpClient) toolList() (list string) {
 // commandLine runs a tool's command from start to exit.
 func commandLine(t h.Scope, m *h.Machine, program string, calls *transcript) func(args ...string) answer {
 	return func(args ...string) answer {
-		ctx, cancel := context.WithTimeout(context.Background(), h.Patience)
+		ctx, cancel := context.WithTimeout(context.Background(), h.Timeout)
 		defer cancel()
 		output, err := m.Command(ctx, program, args...).Output()
 		if err != nil {

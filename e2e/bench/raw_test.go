@@ -35,7 +35,7 @@ func startRaw(t h.Scope) *tool {
 
 	lastID := 0
 	send := func(method string, params h.P) answer {
-		ctx, cancel := context.WithTimeout(context.Background(), h.Patience)
+		ctx, cancel := context.WithTimeout(context.Background(), h.Timeout)
 		defer cancel()
 		lastID++
 		h.Check(t, wsjson.Write(ctx, conn, h.P{"id": lastID, "method": method, "params": params}))

@@ -56,10 +56,10 @@ func TestDebuggingAViteAppOnAnotherMachine(t *testing.T) {
 		}
 		return refPattern.ReplaceAllString(strings.TrimSpace(output.Stdout), "")
 	}
-	waitFor := func(args ...string) { tabwire(append([]string{"wait", "--timeout", h.Patience.String()}, args...)...) }
+	waitFor := func(args ...string) { tabwire(append([]string{"wait", "--timeout", h.Timeout.String()}, args...)...) }
 
 	t.Log("find why the list is empty")
-	tabwire("navigate", "localhost:"+port, "--timeout", h.Patience.String())
+	tabwire("navigate", "localhost:"+port, "--timeout", h.Timeout.String())
 	h.Eventually(t, "the error is logged", func() bool { return strings.Contains(tabwire("console", "--level", "error"), "did not load") })
 	h.Contains(t, tabwire("console", "--level", "error"), "at loadItems (http://localhost:"+port+"/src/main.ts:10:")
 	h.Contains(t, tabwire("network", "--status", "failed", "--type", "fetch"), "404", "/api/items")

@@ -19,8 +19,8 @@ import (
 	h "tabwire/e2e/harness"
 )
 
-// patience allows for compiling, and for other makers' large programs.
-const patience = 10 * time.Minute
+// testTimeout allows for compiling, and for other makers' large programs.
+const testTimeout = 10 * time.Minute
 
 func TestMain(m *testing.M) { h.MainWithEngine(m) }
 
@@ -43,7 +43,7 @@ var unpacked = sync.OnceValue(func() string {
 })
 
 func command(t h.Scope, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), testTimeout)
 	t.Cleanup(cancel)
 	return exec.CommandContext(ctx, args[0], args[1:]...)
 }

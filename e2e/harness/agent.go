@@ -39,7 +39,7 @@ func (m *Machine) Agent(t testing.TB) *Agent {
 	agent.Client, err = client.New(client.Options{Home: m.Home, Session: agent.Session, Dir: m.Dir, NoStart: true})
 	Check(t, err)
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), Patience)
+		ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 		defer cancel()
 		agent.Do(ctx, api.Call{Op: api.SessionEnd.Name, Params: json.RawMessage(`{"timeout": "1s"}`)})
 	})
@@ -100,11 +100,11 @@ func (a *Agent) Fails(code fault.Code, op string, params P, says ...string) stri
 	return reply.Error.Message
 }
 
-// longerTimeouts doubles a timeout such as "200ms" up to half of Patience. Anything else gives none.
+// longerTimeouts doubles a timeout such as "200ms" up to half of Timeout. Anything else gives none.
 func longerTimeouts(given any) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		limit, _ := time.ParseDuration(fmt.Sprint(given))
-		for limit *= 2; limit > 0 && limit <= Patience/2 && yield(limit.String()); {
+		for limit *= 2; limit > 0 && limit <= Timeout/2 && yield(limit.String()); {
 			limit *= 2
 		}
 	}
@@ -123,7 +123,7 @@ func (a *Agent) Navigate(url string) api.PageResult {
 	a.t.Helper()
 	result := Call(a, api.Navigate, P{"url": url})
 	if result.Loading {
-		a.Text("wait", P{"load": "load", "timeout": Patience.String()})
+		a.Text("wait", P{"load": "load", "timeout": Timeout.String()})
 	}
 	return result
 }

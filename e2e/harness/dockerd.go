@@ -42,7 +42,7 @@ func MainWithEngine(m *testing.M) {
 func enclosure() string { return os.Getenv(enclosureVariable) }
 
 func dockerAnswers() bool {
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	return exec.CommandContext(ctx, "docker", "version").Run() == nil
 }

@@ -16,8 +16,8 @@ import (
 	"time"
 )
 
-// Patience bounds every wait in a test. It is long because a loaded machine is no failure.
-const Patience = 60 * time.Second
+// Timeout bounds every wait in a test. It is long because a loaded machine is no failure.
+const Timeout = 60 * time.Second
 
 // The limits that docs/security.md states.
 const (
@@ -105,9 +105,9 @@ func Check(t Scope, err error) {
 	}
 }
 
-// Context ends after Patience, or with the test.
+// Context ends after Timeout, or with the test.
 func Context(t Scope) context.Context {
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	t.Cleanup(cancel)
 	return ctx
 }
@@ -116,7 +116,7 @@ func Context(t Scope) context.Context {
 func Eventually(t Scope, what string, holds func() bool) {
 	t.Helper()
 	const gap = 10 * time.Millisecond
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(gap) {
+	for deadline := time.Now().Add(Timeout); !holds(); time.Sleep(gap) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

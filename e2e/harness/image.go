@@ -41,7 +41,7 @@ func (i *onceImage) in(t Scope, client, environment string) string {
 		}
 		i.name = name
 		process.Cleanup(func() {
-			ctx, cancel := context.WithTimeout(context.Background(), Patience)
+			ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 			defer cancel()
 			_ = command(ctx, "rmi", "-f", name).Run()
 		})

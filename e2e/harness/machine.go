@@ -68,7 +68,7 @@ func Finish(t Scope, command *exec.Cmd, stdin string) Output {
 }
 
 func (m *Machine) stopDaemons() {
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	if stopper, err := client.New(client.Options{Home: m.Home, NoStart: true}); err == nil {
 		_, _ = stopper.Stop(ctx, home.Link)

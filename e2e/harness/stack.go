@@ -17,8 +17,8 @@ import (
 	"tabwire/bridge/launch"
 	"tabwire/broker"
 	"tabwire/broker/api"
-	"tabwire/broker/link"
 	"tabwire/broker/trace"
+	"tabwire/tunnel/link"
 )
 
 // ResolverRules make every *.test name this machine, and every other name nobody.

@@ -127,7 +127,7 @@ func open(t *testing.T, agent *h.Agent, kind api.StreamKind) *tunnel.Conn {
 }
 
 func refusalOn(conn *tunnel.Conn) *fault.Error {
-	if err := conn.ReceiveWithin(h.Patience, tunnel.FrameMessage, nil); err != nil {
+	if err := conn.ReceiveWithin(h.Timeout, tunnel.FrameMessage, nil); err != nil {
 		return fault.From(err)
 	}
 	return nil

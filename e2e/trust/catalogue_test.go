@@ -51,6 +51,12 @@ var handleMakers = map[string]struct {
 // leaving is the operations that take a tab off its page, which a forbidden site must not prevent.
 var leaving = []string{"navigate", "back", "next", "tabs.close", "tabs.discard"}
 
+// besideThePage is the other operations that may run on such a tab. This list is the test's own, so a new exception fails it.
+var besideThePage = []string{
+	"dialog", "dialog.accept", "dialog.dismiss", "emulate.reset", "handoff", "replay", "rules", "rules.remove",
+	"tabs.activate", "tabs.keep", "tabs.move", "tabs.mute", "tabs.select", "windows.place",
+}
+
 // guarded is an owner's tab on guardedPage, which the test watches over Chrome's own pipe.
 type guarded struct {
 	*h.Agent
@@ -86,9 +92,9 @@ func attempt(t *testing.T, agent *h.Agent, op *api.Operation, changes P) api.Out
 			delete(params, param.Name)
 		}
 	}
+	params["timeout"] = "5s"
 	maps.Copy(params, changes)
 	maps.DeleteFunc(params, func(_ string, value any) bool { return value == nil })
-	params["timeout"] = "5s"
 	encoded, _ := json.Marshal(params)
 	request, err := op.Decode(encoded)
 	h.Check(t, err)
@@ -232,9 +238,9 @@ func TestEveryOperationIsRefusedAForbiddenSite(t *testing.T) {
 			}
 		}
 		switch {
-		case op.Needs == api.NeedsPage:
+		case op.TakesTab() && !slices.Contains(besideThePage, op.Name) && !slices.Contains(leaving, op.Name):
 			refused(t, page.Agent, op, P{"tab": page.tab}, fault.URLForbidden)
-		case op.Needs == api.NeedsTab && !slices.Contains(leaving, op.Name) && !op.Solo:
+		case op.TakesTab() && !slices.Contains(leaving, op.Name) && !op.Solo:
 			attempt(t, page.Agent, op, P{"tab": page.tab})
 		case !op.Changes && !op.Solo:
 			attempt(t, page.Agent, op, nil)
@@ -265,4 +271,43 @@ func TestEveryOperationIsRefusedWhilePausedAndAfterRevocation(t *testing.T) {
 	// No stream opens, whatever its operation.
 	refused(t, page.Agent, api.Snapshot.Operation, nil, fault.Unauthorized)
 	page.expectUntouched(t)
+}
+
+// A parameter that holds a URL and lacks its mark would pass the gate unchecked, so this one goes by no mark.
+func TestNoTextParameterReachesAForbiddenSite(t *testing.T) {
+	site, agent := h.NewSite(t), trusted(t, api.InviteParams{TokenTerms: api.TokenTerms{Site: []string{"app.test"}}})
+	bank := newBank(site)
+	home := h.OnHost("app.test", site.Page(`<a href="#">Link</a><img><input><p>Text</p>`))
+	agent.Navigate(home)
+	for _, op := range operations(func(op *api.Operation) bool { return usesBrowser(op) && !waitsForThePerson(op) }) {
+		for _, param := range op.Params() {
+			if (param.Type != api.TypeString && param.Type != api.TypeStrings) || len(param.Enum) > 0 || !slices.Contains([]api.Kind{"", api.KindURL}, param.Kind) {
+				continue
+			}
+			given := P{param.Name: bank.address(op.Name + "/" + param.Name), "timeout": "100ms"}
+			if !accepts(op, given) {
+				continue
+			}
+			attempt(t, agent, op, given)
+			if op.Changes && op.Group != api.GroupAct {
+				agent.Text("navigate", P{"url": home, "brief": true})
+			}
+		}
+	}
+	bank.expect(t, agent)
+}
+
+func waitsForThePerson(op *api.Operation) bool {
+	return op.Consent != "" || slices.Contains([]string{"access.request", "handoff", "open", "record.start", "userscript.keep"}, op.Name)
+}
+
+// accepts reports whether the example, changed as given, gets past the check of its form.
+func accepts(op *api.Operation, changes P) bool {
+	params := P{}
+	_ = json.Unmarshal([]byte(op.Example), &params)
+	maps.Copy(params, changes)
+	maps.DeleteFunc(params, func(_ string, value any) bool { return value == nil })
+	encoded, _ := json.Marshal(params)
+	_, err := op.Decode(encoded)
+	return err == nil
 }

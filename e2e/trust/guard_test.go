@@ -101,7 +101,7 @@ func TestWithoutItsBrokerTheExtensionLetsGoAndIgnoresAnImpostor(t *testing.T) {
 	heard := make(chan []string, 1)
 	listener, err := net.Listen("tcp", stack.BridgeAddr())
 	h.Check(t, err)
-	impostor := &http.Server{ReadHeaderTimeout: h.Patience, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	impostor := &http.Server{ReadHeaderTimeout: h.Timeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err == nil {
 			select {
 			case heard <- impersonate(r.Context(), socket):

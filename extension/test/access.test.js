@@ -50,12 +50,12 @@ test('a no to a stranger quiets it, and no other, for a minute', async () => {
 
 test('a no to a known owner quiets only what it asked for', async () => {
   await grant();
-  const wish = { place: 'window', sites: ['a.test'], consents: ['clipboard'], ports: [3000] };
-  access.ask(OWNER, wish);
+  const request = { place: 'window', sites: ['a.test'], consents: ['clipboard'], ports: [3000] };
+  access.ask(OWNER, request);
   await access.deny(OWNER);
-  access.ask(OWNER, wish);
+  access.ask(OWNER, request);
   assert.equal(prompt(), undefined);
-  access.ask(OWNER, { ...wish, sites: ['a.test', 'b.test'] });
+  access.ask(OWNER, { ...request, sites: ['a.test', 'b.test'] });
   assert.deepEqual(prompt(), { place: undefined, sites: ['b.test'], consents: [], ports: [] });
 });
 

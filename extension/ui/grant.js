@@ -100,10 +100,10 @@ function portPrompt(owner, ports) {
  * @param {() => void} [close] Given when the person opened the form, and no prompt did.
  */
 export function grantForm(owner, front, former, close) {
-  const { id, grant, wish } = owner;
-  const sites = [...new Set([...(grant?.sites ?? []), ...(wish?.sites ?? [])])];
-  const consents = [...(grant?.consents ?? []), ...(wish?.consents ?? [])];
-  const place = wish?.place ?? (!grant || grant.own_tabs ? 'own_tabs' : '');
+  const { id, grant, request } = owner;
+  const sites = [...new Set([...(grant?.sites ?? []), ...(request?.sites ?? [])])];
+  const consents = [...(grant?.consents ?? []), ...(request?.consents ?? [])];
+  const place = request?.place ?? (!grant || grant.own_tabs ? 'own_tabs' : '');
   const reach = grant?.reach === 'all' ? 'all' : sites.length ? 'listed' : 'dev_servers';
   const site = patternFor(front.url);
 
@@ -175,7 +175,7 @@ export function grantForm(owner, front, former, close) {
       ),
       listed,
     ),
-    portChoices(owner, [...new Set([...(grant?.ports ?? []), ...(wish?.ports ?? [])])]),
+    portChoices(owner, [...new Set([...(grant?.ports ?? []), ...(request?.ports ?? [])])]),
     el(
       'details',
       { open: consents.length > 0 },
@@ -219,7 +219,7 @@ export function grantForm(owner, front, former, close) {
  * @param {Owner} owner
  */
 export function morePrompt(owner) {
-  const { id, grant, wish: { sites = [], consents = [], ports = [] } = {} } = owner;
+  const { id, grant, request: { sites = [], consents = [], ports = [] } = {} } = owner;
   if (!sites.length && !consents.length) return portPrompt(owner, ports);
   const terms = grant && {
     ...grant,
@@ -236,7 +236,7 @@ export function morePrompt(owner) {
     heading(owner, ' asks for more'),
     el(
       'ul',
-      'wishes',
+      'asked',
       ...sites.map((site) =>
         el(
           'li',

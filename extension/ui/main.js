@@ -9,7 +9,7 @@ import { connectionCard, handoffPrompt, openingPrompt, policyPrompt } from './pr
 import { userscriptPrompt } from './userscripts.js';
 import { decide, form, watchWorker } from './worker-link.js';
 
-const POPUP_DEEDS = 6;
+const POPUP_ENTRIES = 6;
 const isPopup = document.documentElement.classList.contains('popup');
 const { id: windowId = -1 } = await chrome.windows.getCurrent();
 
@@ -72,10 +72,10 @@ function section(text) {
 function promptParts({ owners, handoffs, loosening }) {
   return [
     ...owners.map((owner) => {
-      const { id, wish, grant } = owner;
-      if (!wish) return undefined;
-      return grant && !wish.place
-        ? part(`ask ${id}`, [wish, grant], () => morePrompt(owner))
+      const { id, request, grant } = owner;
+      if (!request) return undefined;
+      return grant && !request.place
+        ? part(`ask ${id}`, [request, grant], () => morePrompt(owner))
         : formPart(`ask ${id}`, owner);
     }),
     ...owners.flatMap((owner) =>
@@ -101,7 +101,7 @@ function promptParts({ owners, handoffs, loosening }) {
  */
 function formPart(key, owner, close) {
   const { id = -1, title = '', url = '' } = tabs.find((tab) => tab.active && tab.windowId === windowId) ?? {};
-  return part(key, [owner.wish, owner.grant, id, patternFor(url)], (former) =>
+  return part(key, [owner.request, owner.grant, id, patternFor(url)], (former) =>
     grantForm(owner, { id, title, url }, former, close),
   );
 }
@@ -111,7 +111,7 @@ function ownerParts({ owners, throwaway }) {
   /** @param {import('./grant.js').Owner} owner */
   const rank = ({ grant, leases, from }) => (leases.length ? 4 : 0) + (grant ? 2 : 0) + (from.length ? 1 : 0);
   return owners
-    .filter(({ wish, grant }) => grant || !wish)
+    .filter(({ request, grant }) => grant || !request)
     .sort((a, b) => rank(b) - rank(a))
     .map((owner) => {
       if (owner.id === editing) return formPart(owner.id, owner, () => edit(''));
@@ -148,7 +148,7 @@ function draw() {
   if (status.textContent !== said) status.replaceChildren(el('span', `dot ${isConnected ? 'on' : ''}`), said);
   pause.textContent = paused ? 'Resume' : 'Pause';
   pause.className = paused ? 'primary' : '';
-  const deeds = state.deeds.slice(0, isPopup ? POPUP_DEEDS : undefined);
+  const activity = state.activity.slice(0, isPopup ? POPUP_ENTRIES : undefined);
   const owners = ownerParts(state);
   reconcile(main, [
     paused &&
@@ -169,7 +169,7 @@ function draw() {
     owners.length > 0 && section('Owners'),
     ...owners,
     isConnected && section('Activity'),
-    isConnected && part('deeds', deeds, () => activityList(deeds)),
+    isConnected && part('activity', activity, () => activityList(activity)),
     isConnected && section('This browser'),
     isConnected && policy.length > 0 && part('policy', policy, () => policyList(policy)),
     isConnected && part('name', name, () => nameForm(name)),

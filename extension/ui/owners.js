@@ -93,13 +93,13 @@ export function ownerCard(owner, titles, throwaway, edit) {
   );
 }
 
-/** @param {import('../worker/panels.js').Deed[]} deeds */
-export function activityList(deeds) {
-  if (!deeds.length) return el('p', 'empty', 'Calls appear here as they happen.');
+/** @param {import('../worker/panels.js').ActivityEntry[]} activity */
+export function activityList(activity) {
+  if (!activity.length) return el('p', 'empty', 'Calls appear here as they happen.');
   return el(
     'ol',
     'card activity',
-    ...deeds.map(({ time, owner, op, origin, outcome }) =>
+    ...activity.map(({ time, owner, op, origin, outcome }) =>
       el(
         'li',
         'row',
@@ -131,7 +131,7 @@ export function policyList(rules) {
     el('summary', '', `Site policy: ${rules.length} ${rules.length === 1 ? 'rule' : 'rules'}`),
     el(
       'ul',
-      'wishes',
+      'asked',
       ...rules.map(({ effect, site, owner }) =>
         el('li', '', `${effect} `, el('strong', '', site), owner && ` for ${owner}`),
       ),

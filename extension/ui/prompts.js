@@ -28,7 +28,7 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
     kind === 'text' && el('p', 'detail', 'The agent gets what you type here. Type passwords only into the page.'),
     kind === 'pick' &&
       el('p', 'detail', `${picked.length} of ${count} picked. Click in the page, then come back here.`),
-    picked.length > 0 && el('ul', 'wishes', ...picked.map((label) => el('li', '', label))),
+    picked.length > 0 && el('ul', 'asked', ...picked.map((label) => el('li', '', label))),
     el(
       'div',
       'actions',
@@ -78,7 +78,7 @@ export function policyPrompt({ serial, openings }) {
     ),
     el(
       'ul',
-      'wishes',
+      'asked',
       ...openings.map(({ site, owner }) =>
         el('li', '', 'Opens ', el('strong', '', site === '*' ? 'every site' : site), ` to ${owner ?? 'all owners'}`),
       ),

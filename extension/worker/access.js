@@ -24,11 +24,11 @@ const QUIET_MS = 60_000;
  * @property {number[]} [ports] Those of this computer that, the person says, another program leads to the owner's machine.
  */
 
-/** @typedef {{place?: 'own_tabs' | 'tab' | 'window', sites: string[], consents: string[], ports?: number[]}} Wish */
+/** @typedef {{place?: 'own_tabs' | 'tab' | 'window', sites: string[], consents: string[], ports?: number[]}} AccessRequest */
 
 /** @type {Map<string, Grant>} */
 let grants = new Map();
-/** @type {Map<string, Wish>} */
+/** @type {Map<string, AccessRequest>} */
 let requests = new Map();
 /**
  * When each owner was last told no, by what it asked for.
@@ -133,18 +133,18 @@ function isSettled(owner, what) {
 /**
  * Raises one prompt an owner, however often and for whatever it asks.
  * @param {string} owner
- * @param {Partial<Wish>} wish
+ * @param {Partial<AccessRequest>} request
  */
-export function ask(owner, wish) {
+export function ask(owner, request) {
   if (throwaway || (!grants.has(owner) && wasRefused(owner, 'anything'))) return;
   const open = requests.get(owner);
   /** @type {<T extends string | number>(old?: T[], added?: T[]) => T[]} */
   const join = (old = [], added = []) => [...new Set([...old, ...added.filter((what) => !isSettled(owner, what))])];
   const joined = {
-    place: wish.place && !wasRefused(owner, wish.place) ? wish.place : open?.place,
-    sites: join(open?.sites, wish.sites).slice(0, MAX_ASKED_SITES),
-    consents: join(open?.consents, wish.consents),
-    ports: join(open?.ports, wish.ports).slice(0, MAX_ASKED_SITES),
+    place: request.place && !wasRefused(owner, request.place) ? request.place : open?.place,
+    sites: join(open?.sites, request.sites).slice(0, MAX_ASKED_SITES),
+    consents: join(open?.consents, request.consents),
+    ports: join(open?.ports, request.ports).slice(0, MAX_ASKED_SITES),
   };
   const isEmpty = !joined.place && !joined.sites.length && !joined.consents.length && !joined.ports.length;
   if ((isEmpty && grants.has(owner)) || JSON.stringify(joined) === JSON.stringify(open)) return;

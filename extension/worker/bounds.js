@@ -1,7 +1,7 @@
 // Which sites each owner may use: where the policy, its token and its grant all agree.
 
 import { grantedSites, grantOf, isThrowaway } from './access.js';
-import { briefing, ownerOf } from './briefing.js';
+import { brokerState, ownerOf } from './broker-state.js';
 import { onChange } from './changes.js';
 import { policyFor } from './policy.js';
 import { covered, EVERY_SITE, intersect, isLoopback, LOCALHOST, siteOf, split } from './sites.js';
@@ -27,7 +27,7 @@ onChange(() => known.clear());
 function workOut(id) {
   const owner = ownerOf(id);
   const policy = policyFor(owner.name);
-  const { owners, ports, policyError } = briefing();
+  const { owners, ports, policyError } = brokerState();
   const limit = policyError ? [] : intersect(policy.allowed, owner.sites.length ? owner.sites : [EVERY_SITE]);
   /** @param {number} port */
   const onLoopback = (port) => `${LOCALHOST}:${port}`;

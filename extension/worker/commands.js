@@ -10,7 +10,7 @@ import { checkDestination, checkOwner, checkOwnTabs, checkPage, checkTab } from 
 import { endHandoffs, startHandoff } from './handoffs.js';
 import { searchHistory } from './history.js';
 import { jarCommands } from './jar.js';
-import { takeBriefing } from './mirror.js';
+import { takeBrokerState } from './mirror.js';
 import { openingCommands, setOpener } from './openings.js';
 import { showActivity } from './panels.js';
 import { keepName } from './profile.js';
@@ -28,7 +28,7 @@ export const commands = {
   ping: () => {},
   'profile.name': ({ params }) => keepName(params.name),
 
-  'broker.brief': ({ params }) => takeBriefing(params),
+  'broker.brief': ({ params }) => takeBrokerState(params),
   'broker.activity': ({ params }) => showActivity(params.deeds),
 
   'access.ask': ({ owner, params }) => ask(owner, params),

@@ -38,7 +38,7 @@ export async function attach(tab) {
   const { discarded } = await chrome.tabs.get(tab);
   if (discarded) throw new Refusal('tab_unresponsive', 'Chrome discarded the tab to save memory');
   await endPausing(tab);
-  // A worker that Chrome stopped may have left its attachment behind, with domains still enabled.
+  // A worker that Chrome stopped may have left the debugger attached, with domains still enabled.
   await chrome.debugger.detach({ tabId: tab }).catch(() => {});
   try {
     await chrome.debugger.attach({ tabId: tab }, PROTOCOL);

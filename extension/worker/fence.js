@@ -2,7 +2,7 @@
 // page's own script is refused before anything is sent. No request waits for this worker.
 
 import { boundsOf, strictest } from './bounds.js';
-import { briefing } from './briefing.js';
+import { brokerState } from './broker-state.js';
 import { gestureHosts, knownTabs } from './gestures.js';
 import { signsIn } from './handoffs.js';
 import { isJudged } from './judged.js';
@@ -137,7 +137,7 @@ function newTabRules(leases, known) {
 /** @param {number[]} known */
 function wantedRules(known) {
   // With no broker, every tab works as the person's own would.
-  const leases = briefing().serial ? allLeases() : [];
+  const leases = brokerState().serial ? allLeases() : [];
   const rules = [...leasedTabRules(leases), ...(known.length ? newTabRules(leases, known) : [])];
   return rules.map((rule, at) => ({ ...rule, id: at + 1 }));
 }

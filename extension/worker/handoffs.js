@@ -2,7 +2,7 @@
 // from panels.js, which neither a page nor an agent can reach.
 
 import { hideBanner, showBanner } from './banner.js';
-import { ownerOf } from './briefing.js';
+import { ownerOf } from './broker-state.js';
 import { announce } from './changes.js';
 import { leaseOf } from './leases.js';
 import { Refusal } from './refusal.js';
@@ -60,7 +60,7 @@ export function signsIn(tab) {
 /**
  * @param {string} owner
  * @param {number} tab
- * @param {Pick<Handoff, 'id' | 'kind' | 'message' | 'count'>} wish
+ * @param {Pick<Handoff, 'id' | 'kind' | 'message' | 'count'>} request
  */
 export function startHandoff(owner, tab, { id, kind, message, count }) {
   const pending = allHandoffs().filter(

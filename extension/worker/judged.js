@@ -70,8 +70,8 @@ export async function setPausing(tab, session, method, { judgesLocalhost, ...par
       else pausing.loose.add(session);
     });
   if (!judgesLocalhost) set(false);
-  const attachment = tabs.get(tab);
+  const pausing = tabs.get(tab);
   const result = await chrome.debugger.sendCommand({ tabId: tab, sessionId: session }, method, params);
-  if (judgesLocalhost && tabs.get(tab) === attachment) await set(true);
+  if (judgesLocalhost && tabs.get(tab) === pausing) await set(true);
   return result;
 }

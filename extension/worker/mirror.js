@@ -1,7 +1,7 @@
 // Keeps the broker's copy of the person's decisions current, and takes in what it says of itself.
 
 import { allGrants, allRequests, grantedSites, isPaused, isThrowaway, revoke } from './access.js';
-import { briefing, keepBriefing } from './briefing.js';
+import { brokerState, keepBrokerState } from './broker-state.js';
 import { announce } from './changes.js';
 import { send } from './connection.js';
 import { fenceStands } from './fence.js';
@@ -11,7 +11,7 @@ import { isWatched } from './panels.js';
 import { confirmedPolicy, offerPolicy, pendingLoosening, withdrawOffer } from './policy.js';
 import { allUserscripts } from './userscripts.js';
 
-/** The serial of the last briefing whose request rules are in force. */
+/** The serial of the broker's last state whose request rules are in force. */
 let briefed = 0;
 let lastSent = '';
 
@@ -39,27 +39,27 @@ export function tellBroker() {
   lastSent = text;
 }
 
-/** @param {any} told bridge/access.go's Briefing. */
-export async function takeBriefing(told) {
-  const isFirst = briefing().serial === 0;
-  if (told.serial > briefing().serial) {
-    keepBriefing(told);
+/** @param {any} told bridge/access.go's BrokerState. */
+export async function takeBrokerState(told) {
+  const isFirst = brokerState().serial === 0;
+  if (told.serial > brokerState().serial) {
+    keepBrokerState(told);
     if (!told.policy_error) offerPolicy(told.policy ?? [], told.policy_serial, isThrowaway());
     // An owner may have been revoked while this browser was closed.
-    const isGone = (/** @type {string} */ owner) => isFirst && !briefing().owners.some(({ id }) => id === owner);
+    const isGone = (/** @type {string} */ owner) => isFirst && !brokerState().owners.some(({ id }) => id === owner);
     for (const [owner] of [...allGrants(), ...allRequests()]) if (isGone(owner)) revoke(owner);
     for (const owner of allOpeners().filter(isGone)) setOpener(owner, false);
     announce();
   }
-  const { serial } = briefing();
+  const { serial } = brokerState();
   await fenceStands();
-  briefed = Math.min(serial, briefing().serial);
+  briefed = Math.min(serial, brokerState().serial);
   tellBroker();
 }
 
 export function forgetBroker() {
   briefed = 0;
-  keepBriefing({ serial: 0 });
+  keepBrokerState({ serial: 0 });
   withdrawOffer();
   announce();
 }

@@ -1,7 +1,7 @@
 // Pages that an owner asks to show to the person, such as a command-line tool's login. Each opens in a tab that no owner gets.
 
 import { allGrants, isPaused, isThrowaway } from './access.js';
-import { ownerOf } from './briefing.js';
+import { ownerOf } from './broker-state.js';
 import { announce } from './changes.js';
 import { Refusal } from './refusal.js';
 import { isLoopback, siteOf } from './sites.js';

@@ -12,7 +12,7 @@ import {
   setPaused,
 } from './access.js';
 import { showAttention } from './badge.js';
-import { briefing, ownerOf } from './briefing.js';
+import { brokerState, ownerOf } from './broker-state.js';
 import { announce, onChange } from './changes.js';
 import { connectionState, reconnect } from './connection.js';
 import { allHandoffs, answerHandoff } from './handoffs.js';
@@ -29,13 +29,13 @@ import { allUserscripts, answerUserscript } from './userscripts.js';
 
 const PAGES = ['ui/popup.html', 'ui/panel.html'];
 
-/** @typedef {{time: string, owner: string, op: string, origin: string, outcome: string}} Deed */
+/** @typedef {{time: string, owner: string, op: string, origin: string, outcome: string}} ActivityEntry */
 /** @typedef {ReturnType<typeof panelState>} PanelState */
 
 /** @type {Set<chrome.runtime.Port>} */
 const panels = new Set();
-/** @type {Deed[]} */
-let deeds = [];
+/** @type {ActivityEntry[]} */
+let activity = [];
 
 /**
  * The same page opened in a tab could be clicked through the debugger, and its clicks would look
@@ -54,7 +54,7 @@ export function isWatched() {
 
 function panelState() {
   const requests = new Map(allRequests());
-  const ids = new Set([...briefing().owners.map(({ id }) => id), ...allGrants().map(([id]) => id)]);
+  const ids = new Set([...brokerState().owners.map(({ id }) => id), ...allGrants().map(([id]) => id)]);
   return {
     connection: connectionState(),
     name: profileName(),
@@ -64,7 +64,7 @@ function panelState() {
       ...ownerOf(id),
       name: ownerOf(id).name || (grantOf(id)?.name ?? ''),
       grant: grantOf(id),
-      wish: requests.get(id),
+      request: requests.get(id),
       userscripts: allUserscripts().filter((script) => script.owner === id),
       opensPages: allOpeners().includes(id),
       openings: allOpenings().filter(({ owner, state }) => owner === id && state === 'pending'),
@@ -72,9 +72,9 @@ function panelState() {
     })),
     handoffs: allHandoffs().filter(({ state }) => state === 'pending'),
     policy: confirmedPolicy(),
-    policyError: briefing().policyError,
+    policyError: brokerState().policyError,
     loosening: pendingLoosening(),
-    deeds,
+    activity,
   };
 }
 
@@ -82,8 +82,8 @@ function publish() {
   const state = panelState();
   for (const panel of panels) panel.postMessage({ state });
   const prompts = [
-    ...state.owners.flatMap(({ id, name, wish }) =>
-      wish ? [{ key: id, text: `${name} asks to use this browser` }] : [],
+    ...state.owners.flatMap(({ id, name, request }) =>
+      request ? [{ key: id, text: `${name} asks to use this browser` }] : [],
     ),
     ...state.owners.flatMap(({ name, openings }) =>
       openings.map(({ id, url }) => ({ key: id, text: `${name} asks to open ${new URL(url).host}` })),
@@ -98,9 +98,9 @@ function publish() {
   showAttention({ paused: state.paused, trouble, prompts }, isWatched());
 }
 
-/** @param {Deed[]} latest */
+/** @param {ActivityEntry[]} latest */
 export function showActivity(latest) {
-  deeds = latest;
+  activity = latest;
   publish();
 }
 

@@ -1,7 +1,7 @@
 // Lending the person's own tabs: one tab, or whichever is in front in one window.
 
 import { allGrants, allow, grantOf, isGranted, isThrowaway, narrow, revoke } from './access.js';
-import { ownerOf } from './briefing.js';
+import { ownerOf } from './broker-state.js';
 import { send } from './connection.js';
 import { isWebUrl } from './guard.js';
 import { addLease, allLeases, leaseOf } from './leases.js';

@@ -93,7 +93,7 @@ func (t Target) SamePlace(other Target) bool {
 
 func (t Target) command(ctx context.Context, mode Mode, args []string) *exec.Cmd {
 	command := exec.CommandContext(ctx, t.Program, args...)
-	command.WaitDelay = exitPatience
+	command.WaitDelay = exitTimeout
 	if info, err := os.Stat(t.Dir); err == nil && info.IsDir() {
 		command.Dir = t.Dir
 	}

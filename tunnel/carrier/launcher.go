@@ -15,7 +15,7 @@ var (
 
 // makeCallable puts a launcher on the container's PATH, where its user may not write, and reports whether that worked.
 func (t Target) makeCallable(ctx context.Context, c Container) bool {
-	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	command := t.command(ctx, Background, append(t.execArguments(c.ID, "0"), "-c", unixLines(placeLauncher)))
 	command.Stdin = strings.NewReader(unixLines(launcher))

@@ -28,11 +28,11 @@ const (
 
 	// maxNoise ends a far side that prints without end.
 	maxNoise = 1 << 20
-	// silencePatience bounds each step of the far side, and promptPatience one that may wait for the person.
-	silencePatience = 30 * time.Second
-	promptPatience  = 5 * time.Minute
-	uploadPiece     = 64 << 10
-	nonceLength     = 12
+	// silenceTimeout bounds each step of the far side, and promptTimeout one that may wait for the person.
+	silenceTimeout = 30 * time.Second
+	promptTimeout  = 5 * time.Minute
+	uploadPiece    = 64 << 10
+	nonceLength    = 12
 )
 
 // Options tunes Open.
@@ -92,9 +92,9 @@ func (t Target) converse(ctx context.Context, options Options, finish func(*dial
 	if err != nil {
 		return nil, Far{}, err
 	}
-	d := &dialogue{process: p, options: options, patience: silencePatience}
+	d := &dialogue{process: p, options: options, patience: silenceTimeout}
 	if options.Mode == Foreground {
-		d.patience = promptPatience
+		d.patience = promptTimeout
 	}
 	d.watchdog = time.AfterFunc(d.patience, func() {
 		d.silent.Store(true)

@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// exitPatience is how long a command may take to end by itself once its stdin is closed.
-	exitPatience = 300 * time.Millisecond
-	// askPatience bounds a question to a tool, such as `docker inspect`.
-	askPatience = 20 * time.Second
+	// exitTimeout is how long a command may take to end by itself once its stdin is closed.
+	exitTimeout = 300 * time.Millisecond
+	// askTimeout bounds a question to a tool, such as `docker inspect`.
+	askTimeout = 20 * time.Second
 	// maxComplaint is how much of the end of a command's output an error quotes.
 	maxComplaint = 600
 	// maxSaid bounds a line of the far side's, of which the outcome of a set-up is the longest.
@@ -81,7 +81,7 @@ func (p *process) Write(data []byte) (int, error) { return p.stdin.Write(data) }
 
 // Close ends the command and waits for it. It may be called more than once, and at the same time.
 func (p *process) Close() error {
-	impatient := time.AfterFunc(exitPatience, p.kill)
+	impatient := time.AfterFunc(exitTimeout, p.kill)
 	defer impatient.Stop()
 	_ = p.stdin.Close()
 	<-p.exited
@@ -112,7 +112,7 @@ func (t Target) failure(complaint string, exit error) *fault.Error {
 
 // ask runs the target's program for its output.
 func (t Target) ask(ctx context.Context, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	var complaint tail
 	command := t.command(ctx, Background, args)

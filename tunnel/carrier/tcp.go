@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// dialPatience bounds the wait for a broker's first byte.
-	dialPatience = 6 * time.Second
+	// dialTimeout bounds the wait for a broker's first byte.
+	dialTimeout = 6 * time.Second
 	// redialInterval starts a further attempt beside one that hangs. A slow link can
 	// then take its time, while a network that has just come back is found quickly.
 	redialInterval = 1500 * time.Millisecond
@@ -26,7 +26,7 @@ func DialTCP(ctx context.Context, address string) (net.Conn, error) {
 	}
 	var attempts sync.WaitGroup
 	defer attempts.Wait()
-	ctx, cancel := context.WithTimeout(ctx, dialPatience)
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	outcomes := make(chan outcome)
 	redial := time.NewTicker(redialInterval)
@@ -49,7 +49,7 @@ func DialTCP(ctx context.Context, address string) (net.Conn, error) {
 		case first := <-outcomes:
 			return first.conn, first.err
 		case <-ctx.Done():
-			return nil, fault.New(fault.NotConnected, "nothing answered within %v", dialPatience)
+			return nil, fault.New(fault.NotConnected, "nothing answered within %v", dialTimeout)
 		case <-redial.C:
 		}
 	}

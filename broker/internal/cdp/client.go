@@ -1,6 +1,6 @@
 // Package cdp plays a browser for clients of the Chrome DevTools Protocol, such as Playwright and Puppeteer.
 //
-// The debugger has one attachment to each tab, which every client and every operation shares. So the
+// The debugger has one session with each tab, which every client and every operation shares. So the
 // Browser and Target domains are answered here, from the owner's tabs; each client gets sessions of its
 // own (views) on the real ones; and what it sends to a page is filtered, relayed, and undone when it leaves.
 package cdp
@@ -26,8 +26,8 @@ const (
 	maxPending = 1024
 	// maxViews bounds one client's sessions.
 	maxViews = 2048
-	// patience bounds each step that the broker takes in the browser on a client's behalf.
-	patience = 5 * time.Second
+	// stepTimeout bounds each step that the broker takes in the browser on a client's behalf.
+	stepTimeout = 5 * time.Second
 	// reviewInterval is how soon a changed policy hides or shows a tab, and a lost tab is attached again.
 	reviewInterval = time.Second
 )
@@ -117,7 +117,7 @@ func Serve(call *session.Call, conn *tunnel.Conn, options Options) error {
 	cause := context.Cause(c.call)
 	select {
 	case err = <-written:
-	case <-time.After(patience):
+	case <-time.After(stepTimeout):
 		err = io.ErrClosedPipe
 	}
 	switch {
@@ -188,9 +188,9 @@ func (c *client) background(f func()) {
 	})
 }
 
-// briefly narrows a call to one step's patience.
+// briefly narrows a call to one step's timeout.
 func briefly(call *session.Call) (*session.Call, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(call, patience)
+	ctx, cancel := context.WithTimeout(call, stepTimeout)
 	return call.With(ctx), cancel
 }
 

@@ -138,7 +138,7 @@ func (c *client) attach(parent *view, n *node, hold bool) *view {
 	if hold {
 		// A client that never lets the frame go must not stall the page for the others.
 		resume := n.target.HoldStart()
-		impatient := time.AfterFunc(patience, resume)
+		impatient := time.AfterFunc(stepTimeout, resume)
 		v.undos[undoHold] = func() {
 			impatient.Stop()
 			resume()

@@ -107,7 +107,7 @@ func (c *client) adoptSoon(tab *bridge.Tab) {
 
 // adopt attaches a tab and announces it.
 func (c *client) adopt(leased *bridge.Tab) (page *node, err error) {
-	if leased.Aside {
+	if leased.Scratch {
 		return nil, errNoTarget()
 	}
 	if err := c.call.Permit(leased.URL()); err != nil && !leased.Attached() {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tabwire/broker/internal/gate"
+
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -90,7 +92,7 @@ func (t *Table) refuseUnserved(c *session.Call, destination string, port int) er
 		return nil
 	case !tunnel.Listens(c, port):
 		return silent
-	case errors.Is(refusal, session.ErrUngranted):
+	case errors.Is(refusal, gate.ErrUngranted):
 		return fault.From(refusal).Within("%s", silent.Message).
 			WithHint("Start your server, and call this again. Only if you mean the program on the browser's machine: `tabwire access request --site localhost:%d`.", port)
 	default:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"tabwire/broker/internal/gate"
+
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/bridge"
@@ -40,7 +42,7 @@ func (p *Pages) explain(tab *bridge.Tab, url, failure string) string {
 	switch err := c.Permit(url); {
 	case now.isElsewhere(tab.Owner) && (err != nil || !isBlocked(failure)):
 		return sentence(errNotForwarded(port, p.whyNotOpened(c, url, port)))
-	case errors.Is(err, session.ErrUngranted):
+	case errors.Is(err, gate.ErrUngranted):
 		return sentence(fault.From(err))
 	}
 	return ""

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"tabwire/broker/internal/gate"
+
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
@@ -32,7 +34,7 @@ func (t *Table) open(c *session.Call, p api.OpenParams) (result api.OpenResult, 
 	url, _ := api.CompleteURL(p.URL) // It has been read once already.
 	owner, isElsewhere := c.Caller.ID, t.bound.Load().isElsewhere(c.Caller.ID)
 	isServed := isLoopback && isElsewhere && slices.Contains(offerOf(c).Offer, port)
-	if err := c.Permit(url); err != nil && !isServed && !errors.Is(err, session.ErrUngranted) {
+	if err := c.Permit(url); err != nil && !isServed && !errors.Is(err, gate.ErrUngranted) {
 		return result, err
 	}
 	callback, hasCallback := p.CallbackPort()

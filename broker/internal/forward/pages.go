@@ -19,8 +19,8 @@ const readyTimeout = 2 * time.Second
 // Gate is what judging a page's request needs of the gate.
 type Gate interface {
 	session.Gate
-	// Brief returns once the call's browser knows of its owner's forwards.
-	Brief(c *session.Call) error
+	// SendState returns once the call's browser knows of its owner's forwards.
+	SendState(c *session.Call) error
 }
 
 // Pages makes localhost mean the owner's machine in the tabs of each owner that has a forward. It is safe for concurrent use.

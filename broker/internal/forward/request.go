@@ -89,7 +89,7 @@ func (r *routedTab) reach(c *session.Call, url string, port int, page *forward, 
 	}
 	f, news, err := place.settle(c)
 	if err == nil {
-		err = r.gate.Brief(c)
+		err = r.gate.SendState(c)
 	}
 	if err != nil {
 		r.table.troubles.set(unforwarded(r.tab.Owner, port), errNotForwarded(port, err))

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	sweepPatience = 3 * time.Second
+	sweepTimeout = 3 * time.Second
 	// maxHosts bounds the names remembered for one forward, and maxUnswept the origins that wait for a browser.
 	maxHosts   = 32
 	maxUnswept = 4096
@@ -52,7 +52,7 @@ func (t *Table) sweep() {
 	if len(origins) == 0 || t.config.Hub == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(t.life, sweepPatience)
+	ctx, cancel := context.WithTimeout(t.life, sweepTimeout)
 	defer cancel()
 	browsers := t.config.Hub.Browsers()
 	swept := len(browsers) > 0

@@ -22,7 +22,7 @@ var exemptOperations = setOf(
 var exemptCommands = setOf(
 	// Overrides belong to the tab and outlast its page, so they are set and undone whatever it shows.
 	"Emulation.clearDeviceMetricsOverride", "Emulation.setCPUThrottlingRate", "Emulation.setDeviceMetricsOverride", "Emulation.setEmulatedMedia",
-	"Emulation.setLocaleOverride", "Emulation.setTimezoneOverride", "Emulation.setTouchEmulationEnabled",
+	"Emulation.setLocaleOverride", "Emulation.setTimezoneOverride", "Emulation.setTouchEmulationEnabled", "Emulation.setUserAgentOverride",
 	"Network.emulateNetworkConditions", "Network.setCacheDisabled", "Network.setExtraHTTPHeaders", "Network.setUserAgentOverride",
 	// Letting go.
 	"IO.close", "Input.cancelDragging", "Input.setInterceptDrags", "Page.setInterceptFileChooserDialog", "Page.stopLoading",

@@ -139,7 +139,7 @@ func Preload(ctx context.Context, guarded *Tab, source string) (remove func(), e
 		if tab.Dialog() != nil {
 			break
 		}
-		patient, cancel := context.WithTimeout(ctx, Patience)
+		patient, cancel := context.WithTimeout(ctx, ActionTimeout)
 		err := script.Wait(patient)
 		cancel()
 		if err != nil && target.Type == bridge.TargetPage {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// Patience is how long an action waits for its target when the caller gave no timeout.
-	Patience = 5 * time.Second
+	// ActionTimeout is how long an action waits for its target when the caller gave no timeout.
+	ActionTimeout = 5 * time.Second
 
 	// Much of what is waited for, such as the end of an animation, sends no event. So a condition is
 	// checked again after a gap that starts short and grows to a few frames.
@@ -25,7 +25,7 @@ func Retry(c *Call, attempt func() error) error {
 	ctx := context.Context(c)
 	if c.Request.Timeout == 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(c, Patience)
+		ctx, cancel = context.WithTimeout(c, ActionTimeout)
 		defer cancel()
 	}
 	var obstacle error

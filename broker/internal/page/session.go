@@ -66,7 +66,7 @@ func (s *Session) OpenTab(ctx context.Context, browser *Browser, window *Bounds)
 // OpenAtEnd opens a blank tab for an undo step, when the session no longer takes any. The caller closes it.
 func (s *Session) OpenAtEnd(ctx context.Context, browser *Browser) (*Tab, error) {
 	caller := s.latest.Load().Caller
-	opened, err := browser.raw.OpenAside(ctx, caller.ID, caller.Name)
+	opened, err := browser.raw.OpenScratch(ctx, caller.ID, caller.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	// requestPatience is how long a navigation or a new tab that the page asked for may take to begin.
+	// requestTimeout is how long a navigation or a new tab that the page asked for may take to begin.
 	// Chrome says nothing when it is cancelled or blocked.
-	requestPatience = 1500 * time.Millisecond
+	requestTimeout = 1500 * time.Millisecond
 	// replyMargin is kept back from a deadline, so that an action that was done is reported as done.
 	replyMargin = 100 * time.Millisecond
-	// loadPatience is how long past DOMContentLoaded a slow image or tracker may hold up a navigation.
-	loadPatience = 3 * time.Second
+	// loadTimeout is how long past DOMContentLoaded a slow image or tracker may hold up a navigation.
+	loadTimeout = 3 * time.Second
 	// IdleWindow is how long the network must be quiet to count as idle.
 	IdleWindow = 500 * time.Millisecond
 )
@@ -27,9 +27,9 @@ const (
 // returns at once. The page must have answered a command since the action: its events come before that.
 func Settle(c *Call, before Progress) api.Effects {
 	tab := c.Tab
-	ctx, cancel := context.WithTimeout(c, requestPatience)
+	ctx, cancel := context.WithTimeout(c, requestTimeout)
 	_ = tab.Await(ctx, func() bool {
-		return blocked(tab) || tab.BeganDownload(before) || (time.Since(tab.Progress().Requested) > requestPatience && !tab.raw.AwaitsPopup())
+		return blocked(tab) || tab.BeganDownload(before) || (time.Since(tab.Progress().Requested) > requestTimeout && !tab.raw.AwaitsPopup())
 	})
 	cancel()
 
@@ -47,7 +47,7 @@ func Settle(c *Call, before Progress) api.Effects {
 }
 
 // AwaitStage waits until the main frame's document has reached a stage. For "", it reports whether
-// the page was still loading when patience ran out. A dialog ends the wait, and is not an error.
+// the page was still loading when time ran out. A dialog ends the wait, and is not an error.
 func AwaitStage(c *Call, until string) (stillLoading bool, err error) {
 	tab := c.Tab
 	reached := func(load bridge.Load) func() bool {
@@ -68,7 +68,7 @@ func AwaitStage(c *Call, until string) (stillLoading bool, err error) {
 		if err = tab.Await(c, reached(bridge.LoadInteractive)); err == nil {
 			ctx, cancel := shortOfDeadline(c)
 			defer cancel()
-			ctx, cancel = context.WithTimeout(ctx, loadPatience)
+			ctx, cancel = context.WithTimeout(ctx, loadTimeout)
 			defer cancel()
 			stillLoading = tab.Await(ctx, reached(bridge.LoadComplete)) != nil
 		}
@@ -92,7 +92,7 @@ func AwaitRequests(c *Call, cursor int) (waited bool) {
 	}
 	ctx, cancel := shortOfDeadline(c)
 	defer cancel()
-	ctx, cancel = context.WithTimeout(ctx, loadPatience)
+	ctx, cancel = context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	_ = c.Tab.Await(ctx, func() bool { return blocked(c.Tab) || !pending() }) // A long poll never ends.
 	return true

@@ -3,6 +3,7 @@ package page
 import (
 	"tabwire/bridge"
 	"tabwire/broker/internal/activity"
+	"tabwire/broker/internal/gate"
 	"tabwire/broker/internal/session"
 )
 
@@ -77,7 +78,7 @@ const (
 var (
 	ErrDocumentGone = bridge.ErrDocumentGone
 	ErrDetached     = bridge.ErrDetached
-	ErrUngranted    = session.ErrUngranted
+	ErrUngranted    = gate.ErrUngranted
 
 	ParseChord    = bridge.ParseChord
 	KeyFor        = bridge.KeyFor

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/url"
 	"strings"
 
@@ -12,9 +11,6 @@ import (
 	"tabwire/bridge"
 	"tabwire/broker/api"
 )
-
-// ErrUngranted is inside a refusal that the person can lift in the browser.
-var ErrUngranted = errors.New("not granted")
 
 // Gate is the authority behind a Call, for the checks that only a running handler can ask for.
 type Gate interface {
@@ -102,10 +98,7 @@ func (c *Call) ShownSource(source string) string {
 
 // RequireScope is for a scope that depends on a parameter's value, which a declaration cannot say.
 func (c *Call) RequireScope(scope auth.Scope) error {
-	if c.Caller.Has(scope) {
-		return nil
-	}
-	return fault.New(fault.ScopeMissing, "%s needs the scope %q, which this token lacks", c.Request.Op.Name, scope)
+	return c.Caller.RequireScope(c.Request.Op, scope)
 }
 
 // RequireScriptRight must pass before anything of the agent's that can run as script reaches the origin

@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"tabwire/auth"
+	"tabwire/broker/internal/gate"
+
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
@@ -30,14 +31,8 @@ const (
 	cleanUpTimeout = 5 * time.Second
 )
 
-// Caller is who makes a call, as its token and its connection show.
-type Caller struct {
-	auth.Identity
-	// OnBrokerSocket is true for a call on the browser machine's own socket, and never over a tunnel.
-	OnBrokerSocket bool
-	// From says where the owner connects from, for the person to read.
-	From string
-}
+// Caller is who makes a call.
+type Caller = gate.Caller
 
 type key struct{ owner, name string }
 

@@ -167,9 +167,9 @@ func (s *Session) OpenTab(ctx context.Context, browser *bridge.Browser, window *
 	})
 }
 
-// OpenAside is OpenTab for a step of the broker's own.
-func (s *Session) OpenAside(ctx context.Context, browser *bridge.Browser) (*Tab, error) {
-	return s.Adopt(ctx, browser, func(ctx context.Context) (*bridge.Tab, error) { return browser.OpenAside(ctx, s.Owner, s.ownerName) })
+// OpenScratch is OpenTab for a step of the broker's own.
+func (s *Session) OpenScratch(ctx context.Context, browser *bridge.Browser) (*Tab, error) {
+	return s.Adopt(ctx, browser, func(ctx context.Context) (*bridge.Tab, error) { return browser.OpenScratch(ctx, s.Owner, s.ownerName) })
 }
 
 // Adopt makes the tab that open returns one that closes with the session.

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// Patience is the most that source maps may add to a call. A page that is busy answers nothing.
-	Patience = 5 * time.Second
+	// Timeout is the most that source maps may add to a call. A page that is busy answers nothing.
+	Timeout = 5 * time.Second
 	// maxMaps bounds the maps that one call holds.
 	maxMaps = 20
 )

@@ -77,7 +77,7 @@ func checkWhole(response *bridge.PausedRequest, size int64) error {
 
 // fetch loads a URL in a tab of its own, where it gets the cookies that a visit would, and takes the response.
 func fetch(c *session.Call, d *download, address string) error {
-	tab, err := c.Session.OpenAside(c, c.Browser)
+	tab, err := c.Session.OpenScratch(c, c.Browser)
 	if err != nil {
 		return err
 	}

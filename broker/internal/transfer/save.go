@@ -54,7 +54,7 @@ func saveNext(c *session.Call, to api.Destination, wanted func(*download) bool) 
 	ctx := context.Context(c)
 	if c.Request.Timeout == 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(c, 2*page.Patience)
+		ctx, cancel = context.WithTimeout(c, 2*page.ActionTimeout)
 		defer cancel()
 	}
 	all := shelfOf(c.Session)

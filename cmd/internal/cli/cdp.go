@@ -16,8 +16,8 @@ import (
 	"tabwire/broker/trace"
 )
 
-// exitPatience is how long an interrupted command may take to end by itself.
-const exitPatience = 5 * time.Second
+// exitTimeout is how long an interrupted command may take to end by itself.
+const exitTimeout = 5 * time.Second
 
 // urlVariables get the URL. The second is the one that Playwright's MCP server reads.
 var urlVariables = []string{"TABWIRE_CDP_URL", "PLAYWRIGHT_MCP_CDP_ENDPOINT"}
@@ -71,7 +71,7 @@ func (a *app) withCDPURL(ctx context.Context, request api.CDPURLRequest, program
 	}
 	child := exec.CommandContext(ctx, program[0], program[1:]...)
 	child.Stdin, child.Stdout, child.Stderr, child.Env = a.stdin, a.stdout, a.stderr, os.Environ()
-	child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(syscall.SIGTERM) }, exitPatience
+	child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(syscall.SIGTERM) }, exitTimeout
 	for _, name := range urlVariables {
 		child.Env = append(child.Env, name+"="+url.URL)
 	}

@@ -9,7 +9,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/client"
-	"tabwire/broker/link"
+	"tabwire/tunnel/link"
 )
 
 func joinCommand(a *app) *cobra.Command {

@@ -10,9 +10,9 @@ import (
 
 	"tabwire/auth/home"
 	"tabwire/broker/client"
-	"tabwire/broker/link"
 	"tabwire/broker/trace"
 	"tabwire/tunnel/carrier"
+	"tabwire/tunnel/link"
 )
 
 // linkCommand is run by tabwire itself: by a client on demand, and by `attach` on the far side.

@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	// personPatience is how long setup waits in a terminal for the extension to be loaded.
-	personPatience = 10 * time.Minute
-	browserPoll    = 250 * time.Millisecond
+	// personTimeout is how long setup waits in a terminal for the extension to be loaded.
+	personTimeout = 10 * time.Minute
+	browserPoll   = 250 * time.Millisecond
 )
 
 type setupOptions struct {
@@ -54,7 +54,7 @@ func setupCommand(a *app) *cobra.Command {
 			}
 		}
 		if !command.Flags().Changed("wait") && a.canAsk() {
-			options.wait = personPatience
+			options.wait = personTimeout
 		}
 		return a.setUp(command.Context(), options, !command.Flags().Changed("service") && a.canAsk())
 	}
@@ -146,8 +146,8 @@ func connectedBrowsers(ctx context.Context, c *client.Client) (names []string) {
 	return names
 }
 
-func awaitBrowser(ctx context.Context, c *client.Client, patience time.Duration, isWanted func(name string) bool) error {
-	waiting, cancel := context.WithTimeout(ctx, patience)
+func awaitBrowser(ctx context.Context, c *client.Client, timeout time.Duration, isWanted func(name string) bool) error {
+	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for !slices.ContainsFunc(connectedBrowsers(waiting, c), isWanted) {
 		select {
@@ -157,7 +157,7 @@ func awaitBrowser(ctx context.Context, c *client.Client, patience time.Duration,
 			if ctx.Err() != nil {
 				return fault.New(fault.Cancelled, "stopped waiting for the browser").WithHint(hint)
 			}
-			return fault.New(fault.NoBrowser, "no browser connected within %v", patience).WithHint(hint)
+			return fault.New(fault.NoBrowser, "no browser connected within %v", timeout).WithHint(hint)
 		}
 	}
 	return nil

@@ -1,11 +1,11 @@
 // What docs/cdp.md lists as different. Each scenario returns what it saw, or the first line of its error.
 
 import { chromium } from 'playwright-core';
-import { endpoint, PATIENCE_MS, run } from './runner.mjs';
+import { endpoint, run, TIMEOUT_MS } from './runner.mjs';
 
 const browser = await chromium.connectOverCDP(endpoint);
 const [context] = browser.contexts();
-context.setDefaultTimeout(PATIENCE_MS);
+context.setDefaultTimeout(TIMEOUT_MS);
 
 const attempt = (promise) =>
   promise.then(

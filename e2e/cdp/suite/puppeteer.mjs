@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import puppeteer, { KnownDevices } from 'puppeteer-core';
-import { digest, endpoint, next, PATIENCE_MS, pngSize, run } from './runner.mjs';
+import { digest, endpoint, next, pngSize, run, TIMEOUT_MS } from './runner.mjs';
 
 const { equal, deepEqual, match, ok, rejects } = assert;
 const browser = await puppeteer.connect({ browserWSEndpoint: endpoint });
@@ -190,7 +190,7 @@ const scenarios = {
 
 await run(scenarios, async () => {
   const page = await browser.newPage();
-  page.setDefaultTimeout(PATIENCE_MS);
+  page.setDefaultTimeout(TIMEOUT_MS);
   return page;
 });
 await browser.disconnect();

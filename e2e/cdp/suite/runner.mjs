@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 
-export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 45000);
+export const TIMEOUT_MS = Number(process.env.TIMEOUT_MS ?? 45000);
 export const endpoint = process.env.TABWIRE_CDP_URL;
 
 export const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
@@ -54,7 +54,7 @@ export async function run(scenarios, newPage) {
     const site = await startSite(`p${process.pid}s${number}`);
     const outcome = { name };
     const started = performance.now();
-    const late = once(AbortSignal.timeout(PATIENCE_MS + 1000), 'abort').then(() => {
+    const late = once(AbortSignal.timeout(TIMEOUT_MS + 1000), 'abort').then(() => {
       throw new Error('the scenario did not finish');
     });
     const play = async () => {

@@ -137,7 +137,7 @@ func forwardIsBound(t *testing.T, w *sample.World) {
 
 func get(t *testing.T, url string) string {
 	t.Helper()
-	response, err := (&http.Client{Timeout: h.Patience}).Get(url)
+	response, err := (&http.Client{Timeout: h.Timeout}).Get(url)
 	h.Check(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)

@@ -141,17 +141,17 @@ function swallow(event) {
 let run;
 
 /**
- * @param {import('./step.js').Wish[]} wishes
+ * @param {import('./step.js').Assignment[]} assignments
  * @param {boolean} arrowsSelect
  * @returns {string[]} For each field of the run, the key to press, or '' to send its text.
  */
-export function beginRun(wishes, arrowsSelect) {
+export function beginRun(assignments, arrowsSelect) {
   endRun();
   // Finding the shadow roots walks the whole page, so it is done once. A field in a new one ends the run.
   const roots = rootsIn();
   const steps = [];
-  for (const wish of wishes) {
-    const step = planStep(wish, arrowsSelect, roots);
+  for (const assignment of assignments) {
+    const step = planStep(assignment, arrowsSelect, roots);
     if (!step) break;
     steps.push(step);
   }

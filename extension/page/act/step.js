@@ -10,13 +10,13 @@ import { isAnimated } from './stillness.js';
 
 export const SPACE = 'Space';
 
-/** @typedef {{query: import('../target.js').Query, text: string, on?: boolean}} Wish `on` is the text, read as a switch. */
-/** @typedef {Wish & {key: string}} Step The key is empty where the text is inserted. */
+/** @typedef {{query: import('../target.js').Query, text: string, on?: boolean}} Assignment `on` is the text, read as a switch. */
+/** @typedef {Assignment & {key: string}} Step The key is empty where the text is inserted. */
 /** @typedef {import('../dom.js').Root} Root */
 
 /**
  * @param {Element} field
- * @param {Wish} wish
+ * @param {Assignment} assignment
  * @returns {string | undefined} Undefined for a field that needs more than one input, or none.
  */
 function keyFor(field, { text, on }) {
@@ -30,16 +30,16 @@ function keyFor(field, { text, on }) {
 }
 
 /**
- * @param {Wish} wish
+ * @param {Assignment} assignment
  * @param {boolean} arrowsSelect
  * @param {Root[]} roots
  * @returns {Step | undefined}
  */
-export function planStep(wish, arrowsSelect, roots) {
+export function planStep(assignment, arrowsSelect, roots) {
   try {
-    const field = fieldOf(resolve(wish.query, roots));
-    const key = field instanceof HTMLSelectElement && !arrowsSelect ? undefined : keyFor(field, wish);
-    return key === undefined ? undefined : { ...wish, key };
+    const field = fieldOf(resolve(assignment.query, roots));
+    const key = field instanceof HTMLSelectElement && !arrowsSelect ? undefined : keyFor(field, assignment);
+    return key === undefined ? undefined : { ...assignment, key };
   } catch {
     return undefined;
   }

@@ -3,7 +3,6 @@
 import { activeElement, attr, closestDeep, containsDeep, is, isVisible, mayEmbed, queryDeep, rectOf } from '../dom.js';
 import { numberOf } from '../refs.js';
 import { isDisabled } from '../states.js';
-import { resolve } from '../target.js';
 import { Findings, placeOf, scrollBack, viewport } from './findings.js';
 
 const NATIVE = 'a[href],button,input,select,textarea,summary';
@@ -33,7 +32,6 @@ const LOOK = [
  * @property {HTMLElement[]} marks Where the walk starts and ends. The end keeps the focus out of the browser's own bars.
  * @property {Map<Element, string>} looks Of each control without the focus.
  * @property {Set<Element>} reached
- * @property {HTMLElement[]} skipped
  * @property {Findings} findings
  * @property {Element} [last]
  */
@@ -72,20 +70,12 @@ export function begin(isMain, maxStops) {
   if (focused instanceof HTMLElement) focused.blur();
   const controls = queryDeep(`${NATIVE},[tabindex]`).filter(isVisible).slice(0, maxStops);
   const looks = new Map(controls.map((control) => [control, lookOf(control)]));
-  walk = { focused, scrolled: viewport(), marks: [], skipped: [], looks, reached: new Set(), findings: new Findings() };
+  walk = { focused, scrolled: viewport(), marks: [], looks, reached: new Set(), findings: new Findings() };
   if (!isMain) return;
   walk.marks = [mark(1), mark(0)];
   document.documentElement.prepend(walk.marks[0]);
   document.documentElement.append(walk.marks[1]);
   walk.marks[0].focus({ preventScroll: true });
-}
-
-/** @param {import('../target.js').Query} query A forbidden site's frame, which no key may reach. */
-export function skip(query) {
-  const frame = /** @type {HTMLElement} */ (resolve(query));
-  if (!walk || frame.inert) return;
-  frame.inert = true;
-  walk.skipped.push(frame);
 }
 
 /** Describes what has the focus, and checks it on its first visit. */
@@ -162,7 +152,6 @@ export function restore() {
   const now = activeElement();
   if (now instanceof HTMLElement) now.blur();
   for (const span of walk.marks) span.remove();
-  for (const frame of walk.skipped) frame.inert = false;
   if (walk.marks.length > 0 && walk.focused instanceof HTMLElement) walk.focused.focus({ preventScroll: true });
   scrollBack(walk.scrolled);
   walk = undefined;

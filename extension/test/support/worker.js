@@ -3,7 +3,7 @@
 import './chrome.js';
 import { mock } from 'node:test';
 import { allow, loadAccess } from '../../worker/access.js';
-import { keepBriefing } from '../../worker/briefing.js';
+import { keepBrokerState } from '../../worker/broker-state.js';
 import { announce } from '../../worker/changes.js';
 import { endHandoffs } from '../../worker/handoffs.js';
 import { endPausing } from '../../worker/judged.js';
@@ -36,7 +36,7 @@ export function grant(terms = {}, owner = OWNER) {
 }
 
 export function brief({ owner = {}, others = [], policy = [], ...told } = {}) {
-  keepBriefing({ serial: 1, owners: [{ id: OWNER, name: OWNER, ...owner }, ...others], ...told });
+  keepBrokerState({ serial: 1, owners: [{ id: OWNER, name: OWNER, ...owner }, ...others], ...told });
   withdrawOffer();
   offerPolicy(rules(...policy), 1, true);
   announce();

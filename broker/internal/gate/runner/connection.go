@@ -11,33 +11,33 @@ import (
 
 // Serve authorizes a CDP client as it would a call, and runs it with no deadline. The client's Call ends on
 // pause, when the grant is withdrawn, and with its session. Its owner's tabs stay attached meanwhile.
-func (g *Gate) Serve(ctx context.Context, caller session.Caller, open api.Open, serve func(*session.Call) error) error {
+func (r *Runner) Serve(ctx context.Context, caller session.Caller, open api.Open, serve func(*session.Call) error) error {
 	request, err := api.CDPConnection.Decode(nil)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	c, end, err := g.open(ctx, caller, open.Session, request)
+	c, end, err := r.open(ctx, caller, open.Session, request)
 	if err != nil {
 		return err
 	}
 	defer end()
-	use := g.usageOf(caller.ID)
+	use := r.usageOf(caller.ID)
 	defer use.occupy()()
 
 	admitting, stop := context.WithTimeout(c, api.DefaultTimeout)
 	defer stop()
 	admitted := c.With(admitting)
 	if err = use.admit(); err == nil {
-		err = g.authorize(admitted, open.Browser)
+		err = r.authorize(admitted, open.Browser)
 	}
 	c.Browser = admitted.Browser
-	g.Record(c, request.Op.Name, "", err)
+	r.Record(c, request.Op.Name, "", err)
 	if err != nil {
 		return err
 	}
-	finish := g.show(c, "")
+	finish := r.show(c, "")
 	defer finish(api.OutcomeOK)
 	defer stopWhenBarred(c, cancel)()
 	return explain(c, serve(c))
@@ -46,7 +46,7 @@ func (g *Gate) Serve(ctx context.Context, caller session.Caller, open api.Open, 
 // stopWhenBarred cancels a call on pause, or when the person withdraws its grant.
 func stopWhenBarred(c *session.Call, cancel context.CancelCauseFunc) (stop func()) {
 	check := func(access bridge.Access) {
-		if err := checkAccess(c, access); err != nil {
+		if err := barred(c, access); err != nil {
 			cancel(err)
 		}
 	}
@@ -56,23 +56,23 @@ func stopWhenBarred(c *session.Call, cancel context.CancelCauseFunc) (stop func(
 }
 
 // Pace waits until the owner's rate of calls allows one more command. A client cannot be told to try again.
-func (g *Gate) Pace(c *session.Call) error { return g.usageOf(c.Caller.ID).calls.Wait(c) }
+func (r *Runner) Pace(c *session.Call) error { return r.usageOf(c.Caller.ID).calls.Wait(c) }
 
 // Destination does for a client's navigation, or a URL from a file, what authorize does for a parameter. It returns the URL to load.
-func (g *Gate) Destination(c *session.Call, given string) (string, error) {
-	given, err := g.config.Forwards.Reroute(c, given)
+func (r *Runner) Destination(c *session.Call, given string) (string, error) {
+	given, err := r.config.Forwards.Reroute(c, given)
 	if err == nil {
-		err = g.Permit(c, given)
+		err = r.Permit(c, given)
 	}
 	if err != nil {
 		return given, err
 	}
-	g.config.Forwards.Ready(c)
-	return given, g.Brief(c)
+	r.config.Forwards.Ready(c)
+	return given, r.SendState(c)
 }
 
 // Record logs one of a client's commands, and raises the prompt that would let a refused one through.
-func (g *Gate) Record(c *session.Call, op, url string, err error) {
-	g.record(c, op, originAt(url), time.Now(), err)
-	g.ask(c, err)
+func (r *Runner) Record(c *session.Call, op, url string, err error) {
+	r.record(c, op, originAt(url), time.Now(), err)
+	r.ask(c, err)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"tabwire/broker/internal/gate"
+
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
@@ -34,9 +36,9 @@ func explain(c *session.Call, err error) error {
 	if fault.Is(cause, fault.Paused, fault.AccessDenied) {
 		return cause
 	}
-	// The end of the session, or of the attachment, may reach the handler before its reason does.
-	if c.Browser != nil && !errors.Is(err, session.ErrUngranted) {
-		if stopped := checkAccess(c, c.Browser.Access()); stopped != nil {
+	// The end of the session, or of the debugger's hold on the tab, may reach the handler before its reason does.
+	if c.Browser != nil && !errors.Is(err, gate.ErrUngranted) {
+		if stopped := barred(c, c.Browser.Access()); stopped != nil {
 			return stopped
 		}
 	}

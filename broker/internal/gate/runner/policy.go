@@ -83,14 +83,14 @@ func (f *policyFile) read(before *loadedPolicy) *loadedPolicy {
 	return loaded
 }
 
-func (g *Gate) policyHandlers() []session.Handler {
+func (r *Runner) policyHandlers() []session.Handler {
 	edit := func(effect string) func(*session.Call, api.PolicyParams) (api.PolicyResult, error) {
 		return func(c *session.Call, p api.PolicyParams) (api.PolicyResult, error) {
-			return g.applyPolicy(c, func(now *loadedPolicy) (string, error) { return editRules(now, effect, p) })
+			return r.applyPolicy(c, func(now *loadedPolicy) (string, error) { return editRules(now, effect, p) })
 		}
 	}
 	return []session.Handler{
-		session.Handle(api.Policy, func(c *session.Call, _ api.None) (api.PolicyResult, error) { return g.applyPolicy(c, nil) }),
+		session.Handle(api.Policy, func(c *session.Call, _ api.None) (api.PolicyResult, error) { return r.applyPolicy(c, nil) }),
 		session.Handle(api.PolicyAllow, edit(auth.Allow)),
 		session.Handle(api.PolicyDeny, edit(auth.Deny)),
 		session.Handle(api.PolicyRemove, edit("")),
@@ -124,20 +124,20 @@ func editRules(now *loadedPolicy, effect string, p api.PolicyParams) (string, er
 }
 
 // applyPolicy returns once every connected browser has been told.
-func (g *Gate) applyPolicy(c *session.Call, edit func(*loadedPolicy) (string, error)) (api.PolicyResult, error) {
-	if err := g.policy.reload(edit); err != nil {
+func (r *Runner) applyPolicy(c *session.Call, edit func(*loadedPolicy) (string, error)) (api.PolicyResult, error) {
+	if err := r.policy.reload(edit); err != nil {
 		return api.PolicyResult{}, err
 	}
-	briefing := g.refreshBriefing()
-	result := api.PolicyResult{File: g.config.Home.Path(auth.PolicyFile), Rules: briefing.Policy}
+	state := r.refreshState()
+	result := api.PolicyResult{File: r.config.Home.Path(auth.PolicyFile), Rules: state.Policy}
 	for _, rule := range result.Rules {
-		exists := slices.ContainsFunc(briefing.Owners, func(o bridge.Owner) bool { return strings.EqualFold(o.Name, rule.Owner) })
+		exists := slices.ContainsFunc(state.Owners, func(o bridge.Owner) bool { return strings.EqualFold(o.Name, rule.Owner) })
 		if rule.Owner != "" && !exists && !slices.Contains(result.UnknownOwners, rule.Owner) {
 			result.UnknownOwners = append(result.UnknownOwners, rule.Owner)
 		}
 	}
-	for _, browser := range g.config.Hub.Browsers() {
-		if err := brief(c, browser, briefing); err != nil {
+	for _, browser := range r.config.Hub.Browsers() {
+		if err := sendState(c, browser, state); err != nil {
 			return result, fault.From(err).Within("the policy is saved, but %s has not taken it", browser.Name)
 		}
 		if access := browser.Access(); !slices.Equal(access.Policy, result.Rules) {

@@ -18,14 +18,14 @@ import (
 const (
 	// repeatWarning is how many times in a row one call fails one way before the agent is told.
 	repeatWarning = 3
-	// maxDeeds is how many calls the panels' live activity shows.
-	maxDeeds = 40
+	// maxActivityEntries is how many calls the panels' live activity shows.
+	maxActivityEntries = 40
 )
 
 func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
 
 // record logs and counts a call or a step that began at start, and returns its outcome.
-func (g *Gate) record(c *session.Call, op, origin string, start time.Time, err error) string {
+func (r *Runner) record(c *session.Call, op, origin string, start time.Time, err error) string {
 	entry := api.LogEntry{
 		Time: stamp(start), Owner: c.Caller.Name, OwnerID: c.Caller.ID, Op: op, Origin: origin,
 		Outcome: api.OutcomeOK, Milliseconds: float64(time.Since(start).Microseconds()) / 1000,
@@ -39,11 +39,11 @@ func (g *Gate) record(c *session.Call, op, origin string, start time.Time, err e
 	if err != nil {
 		entry.Outcome = string(fault.From(err).Code)
 	}
-	g.metrics.AddCall(entry)
+	r.metrics.AddCall(entry)
 	if fault.Is(err, fault.RateLimited) {
-		g.usageOf(c.Caller.ID).refusals.Do(func() { g.audit.Add(entry) })
+		r.usageOf(c.Caller.ID).refusals.Do(func() { r.audit.Add(entry) })
 	} else {
-		g.audit.Add(entry)
+		r.audit.Add(entry)
 	}
 	return entry.Outcome
 }
@@ -77,10 +77,10 @@ type streak struct {
 }
 
 // warnOfRepeats returns a note for an agent that is stuck in a loop.
-func (g *Gate) warnOfRepeats(c *session.Call, call api.Call, err error) []string {
+func (r *Runner) warnOfRepeats(c *session.Call, call api.Call, err error) []string {
 	var failure uint64
 	if err != nil {
-		failure = maphash.String(g.seed, call.Op+string(call.Params)+string(fault.From(err).Code))
+		failure = maphash.String(r.seed, call.Op+string(call.Params)+string(fault.From(err).Code))
 	}
 	run := session.State[streak](c.Session)
 	run.mu.Lock()
@@ -95,41 +95,43 @@ func (g *Gate) warnOfRepeats(c *session.Call, call api.Call, err error) []string
 	if run.length++; err == nil || run.length < repeatWarning {
 		return nil
 	}
-	g.metrics.AddRepeat(c.Caller.ID, c.Caller.Name)
+	r.metrics.AddRepeat(c.Caller.ID, c.Caller.Name)
 	return []string{fmt.Sprintf("this call has now failed with %s %d times; try another way, or ask the person", fault.From(err).Code, run.length)}
 }
 
-// deeds is the latest calls that concerned a browser.
-type deeds struct {
+// activity is the latest calls that concerned a browser.
+type activity struct {
 	mu     sync.Mutex
-	latest []*deed
+	latest []*activityEntry
 }
 
-type deed struct {
+type activityEntry struct {
 	bridge.ActivityEntry
 	browser string
 }
 
 // show puts a call into the panels' activity until finish gives it its outcome.
-func (g *Gate) show(c *session.Call, origin string) (finish func(outcome string)) {
+func (r *Runner) show(c *session.Call, origin string) (finish func(outcome string)) {
 	if c.Browser == nil {
 		return func(string) {}
 	}
-	shown := &deed{browser: c.Browser.Name, ActivityEntry: bridge.ActivityEntry{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
+	shown := &activityEntry{browser: c.Browser.Name, ActivityEntry: bridge.ActivityEntry{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
 	change := func(edit func()) {
-		g.deeds.mu.Lock()
+		r.activity.mu.Lock()
 		edit()
-		g.deeds.mu.Unlock()
+		r.activity.mu.Unlock()
 		if c.Browser.Access().Watched {
-			g.wakeUp()
+			r.wakeUp()
 		}
 	}
-	change(func() { g.deeds.latest = append(g.deeds.latest[max(len(g.deeds.latest)+1-maxDeeds, 0):], shown) })
+	change(func() {
+		r.activity.latest = append(r.activity.latest[max(len(r.activity.latest)+1-maxActivityEntries, 0):], shown)
+	})
 	return func(outcome string) { change(func() { shown.Outcome = outcome }) }
 }
 
-// in lists one browser's deeds, the newest first.
-func (d *deeds) in(browser string) []bridge.ActivityEntry {
+// in lists one browser's activity, the newest first.
+func (d *activity) in(browser string) []bridge.ActivityEntry {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	listed := []bridge.ActivityEntry{}
@@ -142,15 +144,15 @@ func (d *deeds) in(browser string) []bridge.ActivityEntry {
 }
 
 // NoteTunnel counts a tunnel that came up.
-func (g *Gate) NoteTunnel(owner auth.Identity) {
-	g.metrics.AddTunnel(owner.ID, owner.Name)
-	g.wakeUp()
+func (r *Runner) NoteTunnel(owner auth.Identity) {
+	r.metrics.AddTunnel(owner.ID, owner.Name)
+	r.wakeUp()
 }
 
-func (g *Gate) recordHandlers() []session.Handler {
+func (r *Runner) recordHandlers() []session.Handler {
 	return []session.Handler{
 		session.Handle(api.Log, func(c *session.Call, p api.LogParams) (api.LogResult, error) {
-			entries, err := g.audit.Newest(p.Limit, confinedTo(c.Caller), func(entry api.LogEntry) bool {
+			entries, err := r.audit.Newest(p.Limit, confinedTo(c.Caller), func(entry api.LogEntry) bool {
 				return (p.Owner == "" || entry.Owner == p.Owner) && (!p.Errors || entry.Outcome != api.OutcomeOK) &&
 					(p.Within == 0 || time.Since(entry.Time) <= p.Within.Std())
 			})
@@ -158,8 +160,8 @@ func (g *Gate) recordHandlers() []session.Handler {
 		}),
 		session.Handle(api.Metrics, func(c *session.Call, _ api.None) (api.MetricsResult, error) {
 			return api.MetricsResult{
-				Since: g.started, Owners: g.metrics.Of(confinedTo(c.Caller)),
-				BrowserReconnects: g.config.Hub.Reconnects(), ExtensionErrors: g.config.Hub.ExtensionErrors(),
+				Since: r.started, Owners: r.metrics.Of(confinedTo(c.Caller)),
+				BrowserReconnects: r.config.Hub.Reconnects(), ExtensionErrors: r.config.Hub.ExtensionErrors(),
 			}, nil
 		}),
 	}
@@ -167,7 +169,7 @@ func (g *Gate) recordHandlers() []session.Handler {
 
 // confinedTo is the one owner whose records the caller may see, or "" for all.
 func confinedTo(caller session.Caller) string {
-	if isAdmin(caller) {
+	if caller.MayManage() {
 		return ""
 	}
 	return caller.ID

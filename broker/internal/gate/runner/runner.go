@@ -1,5 +1,5 @@
 // Package runner is the one door to every operation. Each call, and each step
-// inside one, is authorized here against its declaration before its handler runs.
+// inside one, is put to the gate here before its handler runs.
 package runner
 
 import (
@@ -14,7 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tabwire/auth"
+	"tabwire/broker/internal/gate"
+
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/bridge"
@@ -27,7 +28,7 @@ import (
 // maxStepDepth bounds calls inside calls.
 const maxStepDepth = 4
 
-// Config is what a Gate works with.
+// Config is what a Runner works with.
 type Config struct {
 	Hub      *bridge.Hub
 	Sessions *session.Manager
@@ -48,14 +49,11 @@ type Config struct {
 	Log *slog.Logger
 }
 
-// Forwards is the ports of the browser's machine that lead to the owners' servers.
+// Forwards also acts for a call.
 type Forwards interface {
-	// BrowserPorts maps each of an owner's to its server's own port. It must be quick.
-	BrowserPorts(owner string) map[int]int
+	gate.Forwards
 	// Serial rises whenever those may have changed.
 	Serial() int64
-	// Check forbids a site that is another owner's forward.
-	Check(owner string, site auth.Site) error
 	// Reroute sees each destination before it is checked, and returns the one to use.
 	Reroute(c *session.Call, destination string) (string, error)
 	// Doubts lists the held ports of a call that the person should be asked about.
@@ -64,8 +62,8 @@ type Forwards interface {
 	Ready(c *session.Call)
 }
 
-// Gate authorizes and runs calls. It is safe for concurrent use.
-type Gate struct {
+// Runner authorizes and runs calls. It is safe for concurrent use.
+type Runner struct {
 	config   Config
 	handlers map[*api.Operation]session.Handler
 	policy   policyFile
@@ -73,59 +71,59 @@ type Gate struct {
 	usage sync.Map
 
 	refreshing sync.Mutex
-	briefing   atomic.Pointer[bridge.BrokerState]
-	// briefedForwards is the serial of the forwards that the briefing holds.
-	briefedForwards atomic.Int64
+	state      atomic.Pointer[bridge.BrokerState]
+	// statedForwards is the serial of the forwards that the state holds.
+	statedForwards atomic.Int64
 
-	started time.Time
-	audit   *auditlog.Log
-	metrics auditlog.Metrics
-	deeds   deeds
-	seed    maphash.Seed
+	started  time.Time
+	audit    *auditlog.Log
+	metrics  auditlog.Metrics
+	activity activity
+	seed     maphash.Seed
 
 	wake chan struct{}
 	stop func()
 }
 
-// New returns a gate over the handlers. The caller must Stop it.
-func New(config Config) *Gate {
+// New returns a runner over the handlers. The caller must Stop it.
+func New(config Config) *Runner {
 	config.CallRate, config.IdleDetach = cmp.Or(config.CallRate, DefaultCallRate), cmp.Or(config.IdleDetach, DefaultIdleDetach)
-	g := &Gate{
+	r := &Runner{
 		config: config, handlers: map[*api.Operation]session.Handler{}, policy: policyFile{home: config.Home},
 		started: stamp(time.Now()), audit: auditlog.NewLog(config.Home, config.Log), seed: maphash.MakeSeed(), wake: make(chan struct{}, 1),
 	}
-	for _, handler := range slices.Concat(config.Handlers, g.policyHandlers(), g.recordHandlers()) {
-		g.handlers[handler.Op] = handler
+	for _, handler := range slices.Concat(config.Handlers, r.policyHandlers(), r.recordHandlers()) {
+		r.handlers[handler.Op] = handler
 	}
-	g.policy.current.Store(&loadedPolicy{})
-	if err := g.policy.reload(nil); err != nil {
+	r.policy.current.Store(&loadedPolicy{})
+	if err := r.policy.reload(nil); err != nil {
 		config.Log.Warn("every site is closed until the policy is mended", "reason", err)
 	}
-	g.briefing.Store(&bridge.BrokerState{})
+	r.state.Store(&bridge.BrokerState{})
 
 	life, end := context.WithCancel(context.Background())
-	stopWatching := config.Hub.OnDecision(g.decided)
+	stopWatching := config.Hub.OnDecision(r.decided)
 	var upkeep sync.WaitGroup
-	upkeep.Go(func() { g.keepUp(life) })
-	g.wakeUp()
-	g.stop = func() {
+	upkeep.Go(func() { r.keepUp(life) })
+	r.wakeUp()
+	r.stop = func() {
 		stopWatching()
 		end()
 		upkeep.Wait()
-		g.audit.Close()
+		r.audit.Close()
 	}
-	return g
+	return r
 }
 
 // Stop ends the gate's background work, once no call runs.
-func (g *Gate) Stop() { g.stop() }
+func (r *Runner) Stop() { r.stop() }
 
 // Call runs a call whose token has been checked. The caller removes the files, given and returned.
-func (g *Gate) Call(ctx context.Context, caller session.Caller, call api.Call, received []*spool.File) (api.Outcome, []*spool.File) {
+func (r *Runner) Call(ctx context.Context, caller session.Caller, call api.Call, received []*spool.File) (api.Outcome, []*spool.File) {
 	refuse := func(op string, err error) api.Outcome {
 		// A flood of malformed calls is a flood too.
-		err = cmp.Or(g.usageOf(caller.ID).admit(), err)
-		g.record(&session.Call{Caller: caller}, op, "", time.Now(), err)
+		err = cmp.Or(r.usageOf(caller.ID).admit(), err)
+		r.record(&session.Call{Caller: caller}, op, "", time.Now(), err)
 		return api.Failed(err)
 	}
 	op, err := api.Lookup(call.Op)
@@ -136,16 +134,16 @@ func (g *Gate) Call(ctx context.Context, caller session.Caller, call api.Call, r
 	if err != nil {
 		return refuse(op.Name, err), nil
 	}
-	c, end, err := g.open(ctx, caller, call.Session, request)
+	c, end, err := r.open(ctx, caller, call.Session, request)
 	if err != nil {
 		return refuse(op.Name, err), nil
 	}
 	defer end()
 	c.Files.Received = received
-	notes := g.takeNotes(c)
-	result, err := g.run(c, call.Browser)
+	notes := r.takeNotes(c)
+	result, err := r.run(c, call.Browser)
 	outcome := render(result, err, call.Format)
-	outcome.Notes = slices.Concat(notes, g.takeNotes(c), g.warnOfRepeats(c, call, err))
+	outcome.Notes = slices.Concat(notes, r.takeNotes(c), r.warnOfRepeats(c, call, err))
 	if result == nil {
 		spool.RemoveAll(c.Files.Sending())
 		return outcome, nil
@@ -154,14 +152,14 @@ func (g *Gate) Call(ctx context.Context, caller session.Caller, call api.Call, r
 }
 
 // open makes a call in its session, which lasts until end. The call ends with the session.
-func (g *Gate) open(ctx context.Context, caller session.Caller, name string, request *api.Decoded) (c *session.Call, end func(), err error) {
-	s, release, err := g.config.Sessions.Use(caller, name)
+func (r *Runner) open(ctx context.Context, caller session.Caller, name string, request *api.Decoded) (c *session.Call, end func(), err error) {
+	s, release, err := r.config.Sessions.Use(caller, name)
 	if err != nil {
 		return nil, nil, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	stop := context.AfterFunc(s.Life(), func() { cancel(context.Cause(s.Life())) })
-	c = &session.Call{Context: ctx, Caller: caller, Session: s, Request: request, Gate: g, Files: &session.Files{Spool: g.config.Spool}}
+	c = &session.Call{Context: ctx, Caller: caller, Session: s, Request: request, Gate: r, Files: &session.Files{Spool: r.config.Spool}}
 	return c, func() {
 		stop()
 		cancel(nil)
@@ -170,7 +168,7 @@ func (g *Gate) open(ctx context.Context, caller session.Caller, name string, req
 }
 
 // Run implements session.Gate.
-func (g *Gate) Run(parent *session.Call, request *api.Decoded) (api.Result, error) {
+func (r *Runner) Run(parent *session.Call, request *api.Decoded) (api.Result, error) {
 	depth := 0
 	for outer := parent; outer != nil; outer = outer.Parent {
 		depth++
@@ -185,34 +183,34 @@ func (g *Gate) Run(parent *session.Call, request *api.Decoded) (api.Result, erro
 		}
 	}
 	files, endFiles := parent.Files.ForStep()
-	result, err := g.run(&session.Call{
+	result, err := r.run(&session.Call{
 		Context: parent, Caller: parent.Caller, Session: parent.Session, Request: request,
-		Parent: parent, Files: files, Gate: g,
+		Parent: parent, Files: files, Gate: r,
 	}, "")
 	endFiles(result != nil)
 	return result, err
 }
 
-func (g *Gate) run(c *session.Call, browserName string) (result api.Result, err error) {
+func (r *Runner) run(c *session.Call, browserName string) (result api.Result, err error) {
 	op, start := c.Request.Op, time.Now()
 	origin, finish := "", func(string) {}
 	defer func() {
-		finish(g.record(c, op.Name, origin, start, err))
-		g.ask(c, err)
+		finish(r.record(c, op.Name, origin, start, err))
+		r.ask(c, err)
 	}()
 	defer func() {
 		// One call's fault must not take the browser from every other owner.
 		if cause := recover(); cause != nil {
-			g.config.Log.Error("an operation panicked", "op", op.Name, "cause", cause, "stack", string(debug.Stack()))
+			r.config.Log.Error("an operation panicked", "op", op.Name, "cause", cause, "stack", string(debug.Stack()))
 			result, err = nil, fault.New(fault.Internal, "%s failed unexpectedly; the broker's log has the details", op.Name)
 		}
 	}()
-	handler, ok := g.handlers[op]
+	handler, ok := r.handlers[op]
 	if !ok {
 		return nil, fault.New(fault.Unsupported, "this broker does not run %s", op.Name)
 	}
 
-	use := g.usageOf(c.Caller.ID)
+	use := r.usageOf(c.Caller.ID)
 	if err := use.admit(); err != nil {
 		return nil, err
 	}
@@ -227,9 +225,9 @@ func (g *Gate) run(c *session.Call, browserName string) (result api.Result, err 
 	defer cancel(nil)
 	c.Context = ctx
 
-	err = g.authorize(c, browserName)
+	err = r.authorize(c, browserName)
 	origin = originOf(c)
-	finish = g.show(c, origin)
+	finish = r.show(c, origin)
 	if err != nil {
 		return nil, explain(c, err)
 	}
@@ -239,15 +237,15 @@ func (g *Gate) run(c *session.Call, browserName string) (result api.Result, err 
 	if c.Tab == nil {
 		result, err = handler.Run(c)
 	} else {
-		result, err = g.runOnTab(c, handler)
+		result, err = r.runOnTab(c, handler)
 	}
 	return result, explain(c, err)
 }
 
 // takeNotes gives nothing of a page to a token that may not read one, nor to anyone during a pause.
-func (g *Gate) takeNotes(c *session.Call) []string {
-	browser := g.config.Hub.Known(c.Session.BrowserName())
-	if !mayHearOfPages(c.Caller) || (browser != nil && browser.Access().Paused) {
+func (r *Runner) takeNotes(c *session.Call) []string {
+	browser := r.config.Hub.Known(c.Session.BrowserName())
+	if !c.Caller.MayHearOfPages() || (browser != nil && browser.Access().Paused) {
 		return nil
 	}
 	notes := c.TakeNotes()

@@ -14,10 +14,10 @@ import (
 const maxRereads = 3
 
 // runOnTab waits for the tab's turn, makes its page ready, and runs the handler.
-func (g *Gate) runOnTab(c *session.Call, handler session.Handler) (api.Result, error) {
+func (r *Runner) runOnTab(c *session.Call, handler session.Handler) (api.Result, error) {
 	op, run := c.Request.Op, handler.Run
-	if g.config.Observe != nil {
-		run = func(c *session.Call) (api.Result, error) { return g.config.Observe(c, handler.Run) }
+	if r.config.Observe != nil {
+		run = func(c *session.Call) (api.Result, error) { return r.config.Observe(c, handler.Run) }
 	}
 	if !op.Unqueued && !sharesTurn(c) {
 		done, err := c.Tab.TakeTurn(c)
@@ -40,8 +40,8 @@ func (g *Gate) runOnTab(c *session.Call, handler session.Handler) (api.Result, e
 				return nil, err
 			}
 		}
-		if !op.Unqueued && g.config.PrepareTab != nil {
-			g.config.PrepareTab(c)
+		if !op.Unqueued && r.config.PrepareTab != nil {
+			r.config.PrepareTab(c)
 		}
 		result, err := run(c)
 		lostPage := errors.Is(err, bridge.ErrDocumentGone) || errors.Is(err, bridge.ErrDetached)

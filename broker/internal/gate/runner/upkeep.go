@@ -18,26 +18,26 @@ const (
 )
 
 // keepUp does the gate's background work until ctx ends.
-func (g *Gate) keepUp(ctx context.Context) {
+func (r *Runner) keepUp(ctx context.Context) {
 	ticker := time.NewTicker(upkeepInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			_ = g.policy.reload(nil) // Each call and each panel reports a broken file.
-			g.detachIdleTabs(ctx)
-		case <-g.wake:
+			_ = r.policy.reload(nil) // Each call and each panel reports a broken file.
+			r.detachIdleTabs(ctx)
+		case <-r.wake:
 		case <-ctx.Done():
 			return
 		}
-		briefing := g.refreshBriefing()
-		for _, browser := range g.config.Hub.Browsers() {
+		state := r.refreshState()
+		for _, browser := range r.config.Hub.Browsers() {
 			access := browser.Access()
-			if access.StateSerial < briefing.Serial {
-				browser.Tell("", "broker.brief", briefing)
+			if access.StateSerial < state.Serial {
+				browser.Tell("", "broker.brief", state)
 			}
 			if access.Watched {
-				browser.Tell("", "broker.activity", bridge.Params{"deeds": g.deeds.in(browser.Name)})
+				browser.Tell("", "broker.activity", bridge.Params{"deeds": r.activity.in(browser.Name)})
 			}
 		}
 		select {
@@ -47,25 +47,25 @@ func (g *Gate) keepUp(ctx context.Context) {
 	}
 }
 
-func (g *Gate) wakeUp() {
+func (r *Runner) wakeUp() {
 	select {
-	case g.wake <- struct{}{}:
+	case r.wake <- struct{}{}:
 	default:
 	}
 }
 
 // decided logs what the person did, and ends the work of an owner that lost its grant.
-func (g *Gate) decided(decision bridge.Decision) {
-	g.wakeUp()
+func (r *Runner) decided(decision bridge.Decision) {
+	r.wakeUp()
 	before, after := decision.Before, decision.After
 	note := func(op, ownerID string) {
 		entry := api.LogEntry{Time: stamp(time.Now()), OwnerID: ownerID, Browser: decision.Browser.Name, Op: op, Outcome: api.OutcomeOK}
-		for _, owner := range g.briefing.Load().Owners {
+		for _, owner := range r.state.Load().Owners {
 			if owner.ID == ownerID {
 				entry.Owner = owner.Name
 			}
 		}
-		g.audit.Add(entry)
+		r.audit.Add(entry)
 	}
 	if before.Grants == nil {
 		return // The browser has only now introduced itself.
@@ -83,9 +83,9 @@ func (g *Gate) decided(decision bridge.Decision) {
 			continue
 		}
 		note("person.revoke", owner)
-		for _, s := range g.config.Sessions.Sessions(owner) {
+		for _, s := range r.config.Sessions.Sessions(owner) {
 			if s.BrowserName() == decision.Browser.Name {
-				g.config.Sessions.End(s, session.KeepTabs)
+				r.config.Sessions.End(s, session.KeepTabs)
 			}
 		}
 	}

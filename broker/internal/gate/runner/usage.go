@@ -42,11 +42,11 @@ type usage struct {
 	last    time.Time
 }
 
-func (g *Gate) usageOf(owner string) *usage {
-	known, ok := g.usage.Load(owner)
+func (r *Runner) usageOf(owner string) *usage {
+	known, ok := r.usage.Load(owner)
 	if !ok {
-		known, _ = g.usage.LoadOrStore(owner, &usage{
-			calls:    rate.NewLimiter(rate.Limit(g.config.CallRate), burstSeconds*g.config.CallRate),
+		known, _ = r.usage.LoadOrStore(owner, &usage{
+			calls:    rate.NewLimiter(rate.Limit(r.config.CallRate), burstSeconds*r.config.CallRate),
 			refusals: rate.Sometimes{Interval: time.Second},
 		})
 	}
@@ -73,17 +73,17 @@ func (u *usage) occupy() (done func()) {
 }
 
 // detachIdleTabs lets Chrome hide its debugging bar. The next call attaches again.
-func (g *Gate) detachIdleTabs(ctx context.Context) {
-	g.usage.Range(func(owner, known any) bool {
+func (r *Runner) detachIdleTabs(ctx context.Context) {
+	r.usage.Range(func(owner, known any) bool {
 		u := known.(*usage)
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		if u.running > 0 || time.Since(u.last) < g.config.IdleDetach {
+		if u.running > 0 || time.Since(u.last) < r.config.IdleDetach {
 			return true
 		}
 		ctx, cancel := context.WithTimeout(ctx, detachTimeout)
 		defer cancel()
-		for _, browser := range g.config.Hub.Browsers() {
+		for _, browser := range r.config.Hub.Browsers() {
 			for _, tab := range browser.Tabs(owner.(string)) {
 				// Only an attached debugger knows of a dialog or a crash.
 				if tab.Attached() && !tab.Pinned() && tab.Dialog() == nil && !tab.Crashed() {

@@ -57,7 +57,7 @@ func closeOverlay(c *page.Call, main *page.Frame, found overlay, accept bool) (b
 	var err error
 	if closer.Number != 0 {
 		// Another overlay may cover this one's button, and then its turn comes next round.
-		brief, cancel := context.WithTimeout(c, statePatience)
+		brief, cancel := context.WithTimeout(c, stateTimeout)
 		_, err = clickOn(c.With(brief), closer.AsTarget())
 		cancel()
 		if fault.Is(err, fault.Covered, fault.NotVisible, fault.StaleRef, fault.Unstable, fault.Disabled, fault.Timeout) && c.Err() == nil {

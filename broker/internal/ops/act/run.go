@@ -17,33 +17,33 @@ const (
 	toggleKey = "Space"
 )
 
-// wish is extension/page/act/step.js's Wish.
-type wish struct {
+// assignment is extension/page/act/step.js's Assignment.
+type assignment struct {
 	Query any    `json:"query"`
 	Text  string `json:"text"`
 	On    *bool  `json:"on,omitempty"`
 }
 
-func wishesOf(main *page.Frame, fields api.Pairs) (wishes []wish) {
+func assignmentsOf(main *page.Frame, fields api.Pairs) (assignments []assignment) {
 	for _, field := range fields {
 		query, here := main.Query(field.Key)
 		// Only a text of one line arrives as exactly one input event.
 		if !here || field.Value == "" || strings.ContainsFunc(field.Value, unicode.IsControl) {
 			break
 		}
-		wanted := wish{Query: query, Text: field.Value}
+		wanted := assignment{Query: query, Text: field.Value}
 		if on, err := parseSwitch(field.Value); err == nil {
 			wanted.On = &on
 		}
-		wishes = append(wishes, wanted)
+		assignments = append(assignments, wanted)
 	}
-	return wishes
+	return assignments
 }
 
 // enterRun fills as many of the first fields as the page can take in one go, which may be none.
 // A failure comes with the fields before the one that it concerns.
 func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
-	main, wishes, keys := beginRun(c, fields)
+	main, assignments, keys := beginRun(c, fields)
 	if len(keys) == 0 {
 		return nil, nil
 	}
@@ -51,7 +51,7 @@ func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 	err := page.SendInput(c, func(in *page.Input) {
 		for i, key := range keys {
 			if key == "" {
-				in.InsertText(wishes[i].Text)
+				in.InsertText(assignments[i].Text)
 			} else {
 				in.Press(namedKey(key)...)
 			}
@@ -76,15 +76,15 @@ func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 		switch keys[i] {
 		case "":
 		case toggleKey:
-			entered.Action = flipped(*wishes[i].On)
+			entered.Action = flipped(*assignments[i].On)
 		default:
 			entered.Action = actionSelected
 		}
 		// The run went past each of the others only when it had changed.
 		if keys[i] == toggleKey && i == len(filled)-1 {
-			control := switchable{Found: field, State: strconv.FormatBool(!*wishes[i].On)}
-			if done, err := control.awaitFlip(c, *wishes[i].On); !done {
-				return entries, cmp.Or(err, control.errStuck(*wishes[i].On))
+			control := switchable{Found: field, State: strconv.FormatBool(!*assignments[i].On)}
+			if done, err := control.awaitFlip(c, *assignments[i].On); !done {
+				return entries, cmp.Or(err, control.errStuck(*assignments[i].On))
 			}
 		}
 		entries = append(entries, entered)
@@ -94,7 +94,7 @@ func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 
 // beginRun returns the key for each field of the run, or "" where its text is inserted. It reports no error:
 // nothing has been entered, and a single field waits out or names what is in the way.
-func beginRun(c *page.Call, fields api.Pairs) (main *page.Frame, wishes []wish, keys []string) {
+func beginRun(c *page.Call, fields api.Pairs) (main *page.Frame, assignments []assignment, keys []string) {
 	// A page can move the focus into a frame, where nothing would stop the remaining input.
 	if len(c.Tab.Frames()) > 1 {
 		return nil, nil, nil
@@ -103,8 +103,8 @@ func beginRun(c *page.Call, fields api.Pairs) (main *page.Frame, wishes []wish, 
 	if err != nil {
 		return nil, nil, nil
 	}
-	if wishes = wishesOf(main, fields); len(wishes) < 2 || main.Call(runModule, "beginRun", &keys, wishes, arrowsSelect(c)) != nil {
+	if assignments = assignmentsOf(main, fields); len(assignments) < 2 || main.Call(runModule, "beginRun", &keys, assignments, arrowsSelect(c)) != nil {
 		return nil, nil, nil
 	}
-	return main, wishes, keys
+	return main, assignments, keys
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// statePatience is how long a control may take to show what a click did to it.
-	statePatience = time.Second
+	// stateTimeout is how long a control may take to show what a click did to it.
+	stateTimeout = time.Second
 	// minLooks gives the page that time even if the whole machine has stood still.
 	minLooks = 15
 )
@@ -98,14 +98,14 @@ func (s *switchable) errStuck(on bool) error {
 	return fault.New(fault.NoEffect, "%s was clicked, and is still not %s", s.Label, flipped(on))
 }
 
-// confirm reports whether a condition comes to hold within statePatience.
+// confirm reports whether a condition comes to hold within stateTimeout.
 func confirm(c *page.Call, holds func() (bool, error)) (bool, error) {
 	var held bool
 	began, looks := time.Now(), 0
 	err := page.Poll(c, func() (over bool, err error) {
 		held, err = holds()
 		looks++
-		return held || (time.Since(began) > statePatience && looks >= minLooks), err
+		return held || (time.Since(began) > stateTimeout && looks >= minLooks), err
 	})
 	return held && err == nil, err
 }

@@ -14,8 +14,8 @@ import (
 
 const (
 	uploadModule = "act/upload.js"
-	// pickerPatience is how long after a click a page may take to open its picker.
-	pickerPatience = 2 * time.Second
+	// pickerTimeout is how long after a click a page may take to open its picker.
+	pickerTimeout = 2 * time.Second
 )
 
 func upload(c *page.Call, p api.UploadParams) (api.ActionResult, error) {
@@ -108,7 +108,7 @@ func throughPicker(c *page.Call, button page.Found, files []*spool.File) error {
 			return err
 		}
 		return transfer.SetFiles(frame, opened.BackendNodeID, files)
-	case <-time.After(pickerPatience):
+	case <-time.After(pickerTimeout):
 		return fault.New(fault.NoEffect, "%s was clicked, and opened no file picker", button.Label).
 			WithHint("Name the file input, the button that opens the picker, or the drop zone.")
 	case <-c.Done():

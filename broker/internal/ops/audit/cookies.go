@@ -21,9 +21,9 @@ import (
 const (
 	// savedState is the name under which the site's state waits to be put back.
 	savedState = "before-cookie-audit"
-	// quietLimit bounds the wait for a page's late scripts, and bannerPatience that for its banner.
+	// quietLimit bounds the wait for a page's late scripts, and bannerTimeout that for its banner.
 	quietLimit     = 5 * time.Second
-	bannerPatience = 3 * time.Second
+	bannerTimeout  = 3 * time.Second
 	restoreTimeout = 30 * time.Second
 )
 
@@ -147,7 +147,7 @@ func acceptButton(c *page.Call, target string) (button page.Found, err error) {
 	if target != "" {
 		return page.Await(c, api.Target{Target: target})
 	}
-	ctx, cancel := context.WithTimeout(c, bannerPatience)
+	ctx, cancel := context.WithTimeout(c, bannerTimeout)
 	defer cancel()
 	_ = page.Poll(ctx, func() (bool, error) { // A page may have no banner.
 		found, _ := page.Gather(c, func(frame *page.Frame) (found page.Found, err error) {

@@ -15,8 +15,8 @@ const (
 	keyboardModule = "audit/keyboard.js"
 	maxTabPresses  = 400
 	// maxInnerStops is how often Tab may stay on one element: a date field or a video has stops inside it.
-	maxInnerStops    = 12
-	handOverPatience = 2 * time.Second
+	maxInnerStops   = 12
+	handOverTimeout = 2 * time.Second
 )
 
 // tabStop is what has the focus.
@@ -40,15 +40,6 @@ func checkKeyboard(r *run) error {
 	}()
 	if err != nil {
 		return err
-	}
-	for _, forbidden := range r.Tab.ForbiddenFrames() {
-		owner, err := page.OwnerOf(r.Call, forbidden)
-		if err == nil {
-			err = owner.Call(keyboardModule, "skip", nil)
-		}
-		if err != nil && !page.IsOutOfReach(err) {
-			return err
-		}
 	}
 	stops, complete, err := walkStops(r)
 	if err != nil {
@@ -116,7 +107,7 @@ func awaitFocus(r *run) (stop tabStop, err error) {
 	began := time.Now()
 	err = page.Poll(r, func() (bool, error) {
 		stop, err = focused(r)
-		return !stop.Outside || len(r.Tab.FrameTargets()) == 1 || time.Since(began) > handOverPatience, err
+		return !stop.Outside || len(r.Tab.FrameTargets()) == 1 || time.Since(began) > handOverTimeout, err
 	})
 	return stop, err
 }

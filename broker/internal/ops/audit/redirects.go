@@ -30,7 +30,7 @@ func redirects(c *page.Call, p api.RedirectsParams) (result api.RedirectsResult,
 	tabs := make([]*page.Call, min(probeTabs, 1+len(starts)/urlsPerTab))
 	for i := range tabs {
 		var done func()
-		if tabs[i], done, err = page.Aside(c); err != nil {
+		if tabs[i], done, err = page.ScratchTab(c); err != nil {
 			return result, err
 		}
 		defer done()
@@ -119,8 +119,8 @@ func forwarded(c *page.Call, links []sheet.Link) []sheet.Link {
 
 func navigateHop(c *page.Call, address string) answer {
 	return probe(c, "", func(ctx context.Context) answer {
-		var started struct{ ErrorText string }
-		if c.Tab.Send(ctx, "Page.navigate", page.Params{"url": address}, &started) != nil {
+		started, err := c.Tab.Navigate(ctx, address)
+		if err != nil {
 			c.Tab.Start("Page.stopLoading", nil)
 		}
 		return answer{failure: started.ErrorText}

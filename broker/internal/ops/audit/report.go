@@ -36,14 +36,14 @@ func code(text string) string {
 	if text = api.Printable(api.OneLine(text)); text == "" {
 		return ""
 	}
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
+	ticks := "`"
+	for strings.Contains(text, ticks) {
+		ticks += "`"
 	}
-	if len(fence) > 1 {
+	if len(ticks) > 1 {
 		text = " " + text + " "
 	}
-	return fence + text + fence
+	return ticks + text + ticks
 }
 
 // prose is for our own sentences, which may quote a few words of a page or of axe-core.

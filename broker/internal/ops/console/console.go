@@ -84,7 +84,7 @@ func mapStacks(c *page.Call, runs []run) (problems []string) {
 	if len(unmapped) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(c, sources.Patience)
+	ctx, cancel := context.WithTimeout(c, sources.Timeout)
 	defer cancel()
 	var scripts []sources.Script
 	for _, target := range c.Tab.Targets() {

@@ -39,7 +39,7 @@ func answer(c *page.Call, accept bool, text *string) (api.ActionResult, error) {
 		result.Action = "accepted"
 	}
 	if dialog.Type == "beforeunload" && accept {
-		ctx, cancel := context.WithTimeout(c, page.Patience)
+		ctx, cancel := context.WithTimeout(c, page.ActionTimeout)
 		defer cancel()
 		_ = c.Tab.Await(ctx, func() bool { now := c.Tab.Progress(); return now.Underway || now.Commits > before.Commits })
 	} else if err := page.CatchUp(c); err != nil {

@@ -48,7 +48,7 @@ func emulate(c *page.Call, p api.Emulation) (api.Emulated, error) {
 	}
 	before := own.settings
 	if err := s.set(c, own, overlay(before, p)); err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(c), page.Patience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c), page.ActionTimeout)
 		defer cancel()
 		_ = s.set(ctx, own, before) // The first error is the one to tell.
 		return api.Emulated{}, err

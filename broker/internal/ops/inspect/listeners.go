@@ -59,7 +59,7 @@ func listeners(c *page.Call, p api.ListenersParams) (result api.ListenerList, er
 		return result, nil
 	}
 
-	ctx, cancel := context.WithTimeout(c, sources.Patience)
+	ctx, cancel := context.WithTimeout(c, sources.Timeout)
 	defer cancel()
 	scripts, err := sources.Scripts(c, s.frame.Target, func(script sources.Script) bool {
 		return script.URL != "" && slices.ContainsFunc(found, func(l listener) bool { return l.at.ScriptID == script.ScriptID })

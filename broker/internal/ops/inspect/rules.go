@@ -37,7 +37,7 @@ func rules(c *page.Call, p api.CascadeParams) (result api.Cascade, err error) {
 
 	blocks := cascade(matched, direction, p.Properties)
 	result = api.Cascade{Element: found.Label, Rules: []api.MatchedRule{}, More: max(len(blocks)-p.Limit, 0)}
-	ctx, cancel := context.WithTimeout(c, sources.Patience)
+	ctx, cancel := context.WithTimeout(c, sources.Timeout)
 	defer cancel()
 	var maps sources.Maps
 	sheets := found.Frame.Target.StyleSheets()

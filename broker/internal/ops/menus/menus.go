@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// pagePatience keeps one slow page from using up the call.
-	pagePatience = 10 * time.Second
+	// pageTimeout keeps one slow page from using up the call.
+	pageTimeout = 10 * time.Second
 	// reportReserve is the part of the call's time that is kept for reporting what was found.
 	reportReserve  = 10
 	maxLinks       = 2000
@@ -58,17 +58,17 @@ func search(c *page.Call, p api.MenusParams) (result api.MenuSearch, err error) 
 	defer cancel()
 	read := func(c *page.Call, address string) (sheet, error) { return fetch(main.Under(c), address) }
 	if p.Render && p.Pages > 0 {
-		aside, done, err := page.Aside(c)
+		scratch, done, err := page.ScratchTab(c)
 		if err != nil {
 			return result, err
 		}
 		defer done()
-		read = func(c *page.Call, address string) (sheet, error) { return render(aside.With(c), address) }
+		read = func(c *page.Call, address string) (sheet, error) { return render(scratch.With(c), address) }
 	}
 	for ; p.Pages > 0 && len(h.queue) > 0 && len(h.hits) < p.Limit && ctx.Err() == nil; p.Pages-- {
 		next := h.queue[0]
 		h.queue = h.queue[1:]
-		patient, cancel := context.WithTimeout(ctx, pagePatience)
+		patient, cancel := context.WithTimeout(ctx, pageTimeout)
 		content, err := read(c.With(patient), next.url)
 		cancel()
 		if err != nil || api.OriginOf(content.url) != h.origin {

@@ -129,7 +129,7 @@ func giveUp(c *page.Call, err error) error {
 
 func errFailed(c *page.Call, before page.Progress, url, reason string) error {
 	// The error page that follows is part of this failure, and no news for a later result.
-	ctx, cancel := context.WithTimeout(c, page.Patience)
+	ctx, cancel := context.WithTimeout(c, page.ActionTimeout)
 	defer cancel()
 	_ = c.Tab.Await(ctx, func() bool { now := c.Tab.Progress(); return now.Commits > before.Commits || !now.Underway })
 	c.TakeEffects(c.Tab)

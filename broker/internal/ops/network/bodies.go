@@ -21,8 +21,8 @@ const (
 	maxKeptBody  = 8 << 20
 	// maxKeeping bounds the bodies on their way from Chrome.
 	maxKeeping = 256
-	// bodyPatience is how long a busy page may take to hand over a body.
-	bodyPatience = 5 * time.Second
+	// bodyTimeout is how long a busy page may take to hand over a body.
+	bodyTimeout = 5 * time.Second
 	// maxInlineBody keeps a body within about a thousand tokens, and previewRunes shows what a longer one is.
 	maxInlineBody = 4 << 10
 	previewRunes  = 600
@@ -92,7 +92,7 @@ func (k *kept) keep(tab *page.Tab, request page.LoggedRequest) {
 }
 
 func awaitBody(ctx context.Context, asking *page.Pending) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, bodyPatience)
+	ctx, cancel := context.WithTimeout(ctx, bodyTimeout)
 	defer cancel()
 	var body page.Body
 	if err := asking.Wait(ctx, &body); err != nil {
@@ -133,7 +133,7 @@ func postDataOf(c *page.Call, request page.LoggedRequest) (body []byte, whole bo
 	if !request.PostCut || request.Redirected {
 		return request.PostData, !request.PostCut
 	}
-	ctx, cancel := context.WithTimeout(c, bodyPatience)
+	ctx, cancel := context.WithTimeout(c, bodyTimeout)
 	defer cancel()
 	var reply struct {
 		PostData      string

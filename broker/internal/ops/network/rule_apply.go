@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// rewritePatience is how long a body that is to be rewritten may take to end.
-	rewritePatience = 30 * time.Second
+	// rewriteTimeout is how long a body that is to be rewritten may take to end.
+	rewriteTimeout = 30 * time.Second
 	// maxClaimed bounds the requests whose response a rule waits for. One that is cancelled never has one.
 	maxClaimed = 4096
 )
@@ -167,7 +167,7 @@ func (ch *change) editResponse(ctx context.Context, request *page.PausedRequest)
 		ch.note(fmt.Errorf("a stream, or a body over %d MiB, cannot be rewritten", maxBodyBytes>>20))
 		return false
 	}
-	reading, cancel := context.WithTimeout(ctx, rewritePatience)
+	reading, cancel := context.WithTimeout(ctx, rewriteTimeout)
 	defer cancel()
 	body, err := request.Body(reading)
 	if err != nil {

@@ -51,7 +51,7 @@ func readURLs(c *page.Call, p api.ReadParams) (api.Reading, error) {
 }
 
 func readURL(c *page.Call, address string, p api.ReadParams) (api.Content, error) {
-	c, done, err := page.Aside(c)
+	c, done, err := page.ScratchTab(c)
 	if err != nil {
 		return api.Content{}, err
 	}

@@ -21,14 +21,14 @@ const (
 	personModule = "record/person.js"
 	// maxWatchTime is as far as the person's consent goes.
 	maxWatchTime = 30 * time.Minute
-	// maxPendingDeeds is far more than a person makes while one is being named.
-	maxPendingDeeds = 1000
+	// maxPendingActions is far more than a person makes while one is being named.
+	maxPendingActions = 1000
 	// pageTimeout bounds the wait for a frame that is busy, or behind a dialog.
 	pageTimeout = 2 * time.Second
 )
 
-// deed is something that the person did, as record/person.js reports it.
-type deed struct {
+// personAction is something that the person did, as record/person.js reports it.
+type personAction struct {
 	Op     string
 	Number int
 	naming
@@ -45,10 +45,10 @@ type watcher struct {
 	*recorder
 	life    context.Context
 	binding string
-	deeds   chan deed
+	actions chan personAction
 	tabs    sync.WaitGroup
-	// last is the deed before. Only the goroutine that adds steps uses it.
-	last deed
+	// last is the action before. Only the goroutine that adds steps uses it.
+	last personAction
 }
 
 func (r *recorder) watchPerson(c *page.Call) error {
@@ -65,7 +65,7 @@ func (r *recorder) watchPerson(c *page.Call) error {
 		return err
 	}
 	life, end := context.WithTimeout(c.Session.Life(), maxWatchTime)
-	w := &watcher{recorder: r, life: life, binding: "tabwire" + rand.Text(), deeds: make(chan deed, maxPendingDeeds)}
+	w := &watcher{recorder: r, life: life, binding: "tabwire" + rand.Text(), actions: make(chan personAction, maxPendingActions)}
 	var mu sync.Mutex
 	watched := []string{tab.ID}
 	stopFollowing := c.Session.OnPopup(func(openerID string) bool {
@@ -84,7 +84,7 @@ func (r *recorder) watchPerson(c *page.Call) error {
 	w.tabs.Go(func() { w.watch(c.With(life), sync.OnceFunc(func() { close(ready) })) })
 	go func() {
 		defer close(drained)
-		for done := range w.deeds {
+		for done := range w.actions {
 			w.take(done)
 			w.backlog.Add(-1)
 		}
@@ -95,7 +95,7 @@ func (r *recorder) watchPerson(c *page.Call) error {
 		mu.Unlock()
 		stopFollowing()
 		w.tabs.Wait()
-		close(w.deeds)
+		close(w.actions)
 		<-drained
 	})
 	context.AfterFunc(life, r.endWatch)
@@ -131,7 +131,7 @@ func (w *watcher) watch(c *page.Call, ready func()) {
 	defer t.leave()
 	_ = c.Tab.Attach(c) // After a failure or a pause, the session's next call attaches it.
 	for !c.Tab.Closed() {
-		ctx, cancel := context.WithTimeout(c, page.Patience)
+		ctx, cancel := context.WithTimeout(c, page.ActionTimeout)
 		// A frame that is forbidden or between documents has its turn at the next change.
 		_ = page.All(c.With(ctx), func(_ int, frame *page.Frame) error { return t.enter(frame) })
 		if cancel(); ready != nil {
@@ -163,7 +163,7 @@ func (t *tabWatch) enter(frame *page.Frame) error {
 	return frame.Call(personModule, "start", nil, t.binding, t.call.Caller.Name+" is recording your steps")
 }
 
-// leave waits for each frame to stop, since its last deeds come before its answer.
+// leave waits for each frame to stop, since its last actions come before its answer.
 func (t *tabWatch) leave() {
 	ctx, cancel := context.WithTimeout(context.Background(), pageTimeout)
 	defer cancel()
@@ -200,7 +200,7 @@ func (t *tabWatch) hear(event page.Event) {
 		ExecutionContextID                                                  int
 		Result                                                              bool
 	}
-	done := deed{call: t.call, shown: t.call.Tab.URL(), Params: map[string]any{}}
+	done := personAction{call: t.call, shown: t.call.Tab.URL(), Params: map[string]any{}}
 	inMain := func() bool { return event.Decode(&e) && t.call.Tab.Frame(e.FrameID).IsMain() }
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -241,14 +241,14 @@ func (t *tabWatch) hear(event page.Event) {
 		return
 	}
 	select {
-	case t.deeds <- done:
+	case t.actions <- done:
 		t.backlog.Add(1)
 	default:
 		t.omit("steps that came too fast")
 	}
 }
 
-func (w *watcher) take(done deed) {
+func (w *watcher) take(done personAction) {
 	op, err := api.Lookup(done.Op)
 	// Policy may have tightened since the frame began to listen.
 	err = cmp.Or(err, done.call.Permit(cmp.Or(textOf(done.Params["url"]), done.shown)))

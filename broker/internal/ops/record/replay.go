@@ -89,7 +89,7 @@ func (pl *player) check() error {
 
 // checkSelectors has the tab read each target, since only a browser knows what is valid CSS.
 func (pl *player) checkSelectors() error {
-	ctx, cancel := context.WithTimeout(pl, page.Patience)
+	ctx, cancel := context.WithTimeout(pl, page.ActionTimeout)
 	defer cancel()
 	var targets []string
 	lines := map[string]int{}
@@ -167,7 +167,7 @@ func (pl *player) nextTab(step recording.Step, known []*page.Tab) (opened *page.
 	if step.Op == api.Navigate.Operation {
 		return pl.Session.OpenTab(pl, pl.Browser, nil)
 	}
-	ctx, cancel := context.WithTimeout(pl, page.Patience)
+	ctx, cancel := context.WithTimeout(pl, page.ActionTimeout)
 	defer cancel()
 	err = page.Poll(ctx, func() (bool, error) {
 		for _, tab := range pl.Session.Tabs() {

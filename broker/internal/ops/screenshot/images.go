@@ -85,7 +85,7 @@ func saveImage(c *page.Call, frame *page.Frame, image api.SavedImage, dir string
 
 // imageBytes asks Chrome for what it loaded, which needs no CORS and no second request. A lazy image must be fetched.
 func imageBytes(c *page.Call, frame *page.Frame, address string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(c, page.Patience)
+	ctx, cancel := context.WithTimeout(c, page.ActionTimeout)
 	defer cancel()
 	if !strings.HasPrefix(address, "data:") {
 		if err := c.Permit(address); err != nil {

@@ -56,7 +56,7 @@ func takeStill(c *page.Call, framing api.Framing, mask []string) (s still, err e
 	if err != nil {
 		return s, err
 	}
-	ctx, cancel := context.WithTimeout(c, page.Patience)
+	ctx, cancel := context.WithTimeout(c, page.ActionTimeout)
 	defer cancel()
 	_ = main.Under(ctx).Call(contentLibrary, "fontsLoaded", nil) // A font that never comes is part of how the page looks.
 	view, err := frameView(c, framing, 1)
@@ -198,19 +198,19 @@ func stillOfURL(c *page.Call, p api.VisualDiffParams) (s still, textDiff string,
 	if err != nil {
 		return s, "", err
 	}
-	aside, done, err := page.Aside(c)
+	scratch, done, err := page.ScratchTab(c)
 	if err != nil {
 		return s, "", err
 	}
 	defer done()
-	err = loadAlike(aside, p.URL, c.Tab.Emulated(), own.shown)
+	err = loadAlike(scratch, p.URL, c.Tab.Emulated(), own.shown)
 	if err == nil {
-		s, err = takeStill(aside, p.Framing, p.Mask)
+		s, err = takeStill(scratch, p.Framing, p.Mask)
 	}
 	if err != nil {
 		return s, "", fault.From(err).Within("at %s", api.ShortURL(p.URL))
 	}
-	theirs, err := visibleText(aside, p.OptionalTarget)
+	theirs, err := visibleText(scratch, p.OptionalTarget)
 	if err != nil {
 		return s, "", err
 	}

@@ -148,7 +148,7 @@ func (where store) putBack(c *page.Call, changes []change) {
 		return
 	}
 	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(c), page.Patience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c), page.ActionTimeout)
 		defer cancel()
 		_ = opened.Close(ctx)
 	}()
@@ -170,7 +170,7 @@ func loadEmptyPage(ctx context.Context, tab *page.Tab, origin string) error {
 		},
 	})
 	if err == nil {
-		err = tab.Send(ctx, "Page.navigate", page.Params{"url": origin}, nil)
+		_, err = tab.Navigate(ctx, origin)
 	}
 	if err != nil {
 		return err

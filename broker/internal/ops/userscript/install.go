@@ -56,7 +56,7 @@ func install(c *page.Call) error {
 		return nil
 	}
 	// A page that hangs must not keep the call from closing or leaving it.
-	ctx, cancel := context.WithTimeout(c, page.Patience)
+	ctx, cancel := context.WithTimeout(c, page.ActionTimeout)
 	defer cancel()
 	if err := c.Tab.Attach(ctx); err != nil {
 		return err

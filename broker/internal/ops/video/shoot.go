@@ -15,8 +15,8 @@ const (
 	maxLength     = 10 * time.Minute
 	maxStoreBytes = 400 << 20
 	jpegQuality   = 85
-	// lastFramePatience lets what was done just before the stop reach the screen.
-	lastFramePatience = 250 * time.Millisecond
+	// lastFrameTimeout lets what was done just before the stop reach the screen.
+	lastFrameTimeout = 250 * time.Millisecond
 )
 
 // camera keeps the newest frame that may be shown.
@@ -106,7 +106,7 @@ func (f *film) collect(life context.Context, cam *camera) {
 	}
 	if errors.Is(life.Err(), context.DeadlineExceeded) {
 		f.cut = "it ended at the limit of " + maxLength.String()
-	} else if f.cut == "" && page.Pause(cam.call.Session.Life(), lastFramePatience) == nil {
+	} else if f.cut == "" && page.Pause(cam.call.Session.Life(), lastFrameTimeout) == nil {
 		keep()
 	}
 	f.length = time.Since(began)

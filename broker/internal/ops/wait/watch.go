@@ -114,7 +114,7 @@ func checkOnce(c *page.Call, p api.WatchParams, reload bool) error {
 	params, err := json.Marshal(struct {
 		api.Condition
 		api.Common
-	}{p.Condition, api.Common{Timeout: min(p.Every, api.Duration(page.Patience))}})
+	}{p.Condition, api.Common{Timeout: min(p.Every, api.Duration(page.ActionTimeout))}})
 	if err == nil {
 		_, err = c.Run(api.Step{Op: api.Wait.Name, Params: params})
 	}

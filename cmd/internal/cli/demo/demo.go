@@ -23,10 +23,10 @@ import (
 
 const (
 	screenshotName = "tabwire-demo.png"
-	// patience allows for a browser's first start on a slow machine.
-	patience = 3 * time.Minute
-	// stopPatience is how long the daemons get to end by themselves.
-	stopPatience = 20 * time.Second
+	// timeout allows for a browser's first start on a slow machine.
+	timeout = 3 * time.Minute
+	// stopTimeout is how long the daemons get to end by themselves.
+	stopTimeout = 20 * time.Second
 )
 
 //go:embed page.html
@@ -47,7 +47,7 @@ type machine struct {
 
 // Run prints each command with its output, and leaves only the screenshot behind.
 func Run(ctx context.Context, options Options) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	binary, err := os.Executable()
 	if err != nil {
@@ -117,7 +117,7 @@ func servePage() (url string, stop func(), err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	server := &http.Server{ReadHeaderTimeout: patience, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	server := &http.Server{ReadHeaderTimeout: timeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_, _ = w.Write(page)
 	})}
@@ -170,7 +170,7 @@ func (m machine) startBroker(ctx context.Context, headed bool) (stop func(), err
 	life, kill := context.WithCancel(context.WithoutCancel(ctx))
 	var log bytes.Buffer
 	broker := m.command(life, args...)
-	broker.Stderr, broker.WaitDelay = &log, stopPatience
+	broker.Stderr, broker.WaitDelay = &log, stopTimeout
 	stdout, err := broker.StdoutPipe()
 	if err == nil {
 		err = broker.Start()
@@ -180,7 +180,7 @@ func (m machine) startBroker(ctx context.Context, headed bool) (stop func(), err
 		return nil, err
 	}
 	stop = func() {
-		defer time.AfterFunc(stopPatience, kill).Stop()
+		defer time.AfterFunc(stopTimeout, kill).Stop()
 		m.stop(ctx)
 		_ = broker.Wait() // A failure to start is told below, and no later one matters.
 	}
@@ -198,7 +198,7 @@ func (m machine) startBroker(ctx context.Context, headed bool) (stop func(), err
 
 // stop ends the machine's daemons, also after Ctrl-C.
 func (m machine) stop(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	_ = m.command(ctx, "stop").Run() // A daemon also ends when its home is removed.
 }

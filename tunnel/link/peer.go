@@ -14,8 +14,8 @@ import (
 	"tabwire/tunnel/carrier"
 )
 
-// comebackPatience is how long after a drop a new call waits for the tunnel, before it is told what is missing.
-const comebackPatience = 4 * time.Second
+// comebackTimeout is how long after a drop a new call waits for the tunnel, before it is told what is missing.
+const comebackTimeout = 4 * time.Second
 
 // peer is the link's side of one joined broker.
 type peer struct {
@@ -41,7 +41,7 @@ func (l *Link) startPeer(remote auth.Remote) *peer {
 	if p.dials() {
 		l.tunnels.Go(p.keepDialling)
 	} else {
-		p.patientUntil = time.Now().Add(comebackPatience)
+		p.patientUntil = time.Now().Add(comebackTimeout)
 		p.failure = fault.New(fault.NotConnected, "it has not attached since this link started")
 	}
 	return p
@@ -129,7 +129,7 @@ func (p *peer) carry(conn io.ReadWriteCloser, description string) bool {
 	p.link.log.Info("tunnel down", "broker", p.remote.Name, "reason", reason)
 	p.update(func() {
 		if p.session == session {
-			p.session, p.failure, p.patientUntil = nil, reason, time.Now().Add(comebackPatience)
+			p.session, p.failure, p.patientUntil = nil, reason, time.Now().Add(comebackTimeout)
 		}
 	})
 	return true

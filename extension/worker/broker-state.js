@@ -12,17 +12,17 @@
  * @property {Record<string, number>} moved
  */
 
-/** @typedef {{serial: number, owners: Owner[], ports: number[], policyError: string}} Briefing */
+/** @typedef {{serial: number, owners: Owner[], ports: number[], policyError: string}} BrokerState */
 
-/** @type {Briefing} */
+/** @type {BrokerState} */
 let current = { serial: 0, owners: [], ports: [], policyError: '' };
 
-export function briefing() {
+export function brokerState() {
   return current;
 }
 
 /** @param {any} told */
-export function keepBriefing(told) {
+export function keepBrokerState(told) {
   current = {
     serial: told.serial,
     owners: (told.owners ?? []).map(complete),

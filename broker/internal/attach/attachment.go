@@ -1,4 +1,4 @@
-package broker
+package attach
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tabwire/broker/internal/server"
+
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -17,8 +19,8 @@ import (
 )
 
 const (
-	// introductionPatience covers the start of a link on a slow far side.
-	introductionPatience = 45 * time.Second
+	// introductionTimeout covers the start of a link on a slow far side.
+	introductionTimeout = 45 * time.Second
 	// The pause before a failed set-up is tried again doubles from the first to the last.
 	firstSetupRetry = 2 * time.Second
 	lastSetupRetry  = 256 * time.Second
@@ -32,13 +34,13 @@ var (
 
 // attachment keeps one owner's tunnel up, over a command that this machine runs.
 type attachment struct {
-	broker *Broker
-	owner  string
-	target carrier.Target
-	setup  api.Setup
-	life   context.Context
-	end    context.CancelCauseFunc
-	done   chan struct{}
+	manager *Manager
+	owner   string
+	target  carrier.Target
+	setup   api.Setup
+	life    context.Context
+	end     context.CancelCauseFunc
+	done    chan struct{}
 	// wake says that its container may have started.
 	wake chan struct{}
 
@@ -60,25 +62,25 @@ type attempt struct {
 	up func()
 }
 
-func (b *Broker) newAttachment(owner string, as storedAttachment) *attachment {
-	a := &attachment{broker: b, owner: owner, target: as.Target, setup: as.Setup, done: make(chan struct{}), wake: make(chan struct{}, 1)}
-	a.life, a.end = context.WithCancelCause(b.life)
+func (m *Manager) newAttachment(owner string, as storedAttachment) *attachment {
+	a := &attachment{manager: m, owner: owner, target: as.Target, setup: as.Setup, done: make(chan struct{}), wake: make(chan struct{}, 1)}
+	a.life, a.end = context.WithCancelCause(m.life)
 	return a
 }
 
 func (a *attachment) finish() {
-	all := &a.broker.attachments
-	all.mu.Lock()
-	if all.running[a.owner] == a {
-		delete(all.running, a.owner)
+	m := a.manager
+	m.mu.Lock()
+	if m.running[a.owner] == a {
+		delete(m.running, a.owner)
 	}
-	all.mu.Unlock()
+	m.mu.Unlock()
 	a.end(nil)
 	close(a.done)
 }
 
 func (a *attachment) options(mode carrier.Mode) carrier.Options {
-	return carrier.Options{Mode: mode, Executable: a.broker.executable, Setup: a.setup.Args()}
+	return carrier.Options{Mode: mode, Executable: a.manager.Executable, Setup: a.setup.Args()}
 }
 
 // keepAttached attaches again and again, until the attachment ends or only the person can help.
@@ -101,7 +103,7 @@ func (a *attachment) keepAttached() {
 		if !a.worthRetrying(fault.From(err)) {
 			return
 		}
-		if a.broker.attachments.watch.Load().wakes(target, errors.Is(err, carrier.ErrNoDevcontainer)) {
+		if a.manager.watch.Load().wakes(target, errors.Is(err, carrier.ErrNoDevcontainer)) {
 			backoff.Reset()
 			select {
 			case <-a.wake:
@@ -123,9 +125,9 @@ func (a *attachment) wakeUp() {
 
 // pin stores what a connection showed of the target.
 func (a *attachment) pin(target carrier.Target) carrier.Target {
-	if stored, _ := a.broker.attachments.find(a.owner); stored.Untried || !reflect.DeepEqual(stored.Target, target.Lasting()) {
-		if err := a.broker.record(a.owner, func(stored *storedAttachment) { stored.Target, stored.Untried = target.Lasting(), false }); err != nil {
-			a.broker.log.Warn("cannot record the attachment's project", "owner", a.owner, "reason", err)
+	if stored, _ := a.manager.find(a.owner); stored.Untried || !reflect.DeepEqual(stored.Target, target.Lasting()) {
+		if err := a.manager.record(a.owner, func(stored *storedAttachment) { stored.Target, stored.Untried = target.Lasting(), false }); err != nil {
+			a.manager.log.Warn("cannot record the attachment's project", "owner", a.owner, "reason", err)
 		}
 	}
 	return target
@@ -136,7 +138,7 @@ func (a *attachment) noteSetup(far carrier.Far) *api.Outcome {
 	outcome := a.setup.Outcome(far.Setup)
 	if outcome != nil {
 		if a.setupFailure.Store(outcome.Error); outcome.Error != nil {
-			a.broker.log.Warn("cannot set up the far side", "owner", a.owner, "reason", outcome.Error)
+			a.manager.log.Warn("cannot set up the far side", "owner", a.owner, "reason", outcome.Error)
 		}
 	}
 	return outcome
@@ -165,20 +167,20 @@ func (a *attachment) worthRetrying(reason *fault.Error) bool {
 	if a.life.Err() != nil {
 		return false
 	}
-	log := a.broker.log.With("owner", a.owner, "target", a.target.String(), "reason", reason)
+	log := a.manager.log.With("owner", a.owner, "target", a.target.String(), "reason", reason)
 	if before := a.failure.Swap(reason); reason.Retry {
 		if before == nil || before.Message != reason.Message {
 			log.Info("attaching again")
 		}
 		return true
 	}
-	if stored, _ := a.broker.attachments.find(a.owner); stored.Untried && errors.Is(reason, errOtherOwner) {
+	if stored, _ := a.manager.find(a.owner); stored.Untried && errors.Is(reason, errOtherOwner) {
 		log.Info("the devcontainer has an owner already")
-		a.broker.work.Go(func() { _ = a.broker.Revoke(a.owner) }) // The person may have been quicker.
+		a.manager.Server.Go(func() { _ = a.manager.Revoke(a.owner) }) // The person may have been quicker.
 		return false
 	}
 	log.Warn("stopped attaching; run `tabwire attach` again")
-	if err := a.broker.record(a.owner, func(stored *storedAttachment) { stored.Stopped = reason }); err != nil {
+	if err := a.manager.record(a.owner, func(stored *storedAttachment) { stored.Stopped = reason }); err != nil {
 		log.Warn("cannot record that", "error", err)
 	}
 	return false
@@ -186,7 +188,7 @@ func (a *attachment) worthRetrying(reason *fault.Error) bool {
 
 // serve runs one tunnel over the stdio of a far side's tabwire, and returns why it ended or never began.
 func (a *attachment) serve(stdio io.ReadWriteCloser, how attempt) *fault.Error {
-	b := a.broker
+	m := a.manager
 	conn := tunnel.NewConn(tunnel.AsConn(stdio))
 	defer conn.Close()
 	var published []int
@@ -200,7 +202,7 @@ func (a *attachment) serve(stdio io.ReadWriteCloser, how attempt) *fault.Error {
 		}
 		return fault.New(fault.NotConnected, "the far side's tabwire ended before the tunnel was up").WithHint("See link.log in its tabwire home.")
 	}
-	t, login, err := b.logIn(a.life, arrival{carrier: conn, from: a.target.String(), ownerID: ownerID, published: published})
+	t, err := m.Server.LogIn(a.life, server.Arrival{Carrier: conn, From: a.target.String(), OwnerID: ownerID, Published: published})
 	if err != nil {
 		return fault.From(err)
 	}
@@ -216,7 +218,7 @@ func (a *attachment) serve(stdio io.ReadWriteCloser, how attempt) *fault.Error {
 	defer mending.Wait()
 	defer dropped()
 	mending.Go(func() { a.mendSetup(lasting) })
-	return b.serveTunnel(t, login, func() {
+	return m.Server.ServeTunnel(t, func() {
 		a.connected.Store(true)
 		a.failure.Store(nil)
 		how.up()
@@ -226,12 +228,12 @@ func (a *attachment) serve(stdio io.ReadWriteCloser, how attempt) *fault.Error {
 // introduce pins this broker's key on the far side, and gives it a token unless it holds a good one.
 // Both travel inside the carrier, which the person's own tools authenticated.
 func (a *attachment) introduce(conn *tunnel.Conn, how attempt) (ownerID string, err error) {
-	b := a.broker
-	ctx, cancel := context.WithTimeout(a.life, introductionPatience)
+	m := a.manager
+	ctx, cancel := context.WithTimeout(a.life, introductionTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	if err := conn.Send(tunnel.FrameMessage, api.Introduction{
-		Version: tunnel.Version, Name: b.name, Fingerprint: b.hostKey.Fingerprint(),
+		Version: tunnel.Version, Name: m.Server.Name, Fingerprint: m.Server.HostKey.Fingerprint(),
 		Owner: a.owner, Carrier: a.target.String(), Requested: how.requested,
 	}); err != nil {
 		return "", err
@@ -247,7 +249,7 @@ func (a *attachment) introduce(conn *tunnel.Conn, how attempt) (ownerID string, 
 	if err := conn.Send(tunnel.FrameMessage, api.Admission{Token: token}); err != nil {
 		return "", err
 	}
-	owner, known := b.store.Owner(a.owner)
+	owner, known := m.store.Owner(a.owner)
 	if !known {
 		return "", auth.NoSuchOwner(a.owner)
 	}
@@ -256,11 +258,11 @@ func (a *attachment) introduce(conn *tunnel.Conn, how attempt) (ownerID string, 
 
 // admit returns a new token, or "" if the far side's will do. The owner stays the same, so a rebuilt container keeps its grants.
 func (a *attachment) admit(holding api.Holding, how attempt) (string, error) {
-	store := a.broker.store
+	store := a.manager.store
 	held, err := store.CheckHash(holding.TokenHash)
 	owner, known := store.Owner(a.owner)
 	switch {
-	case how.requested && !how.nameGiven && how.container.ID != "" && err == nil && held.Name != a.owner && len(a.broker.owner(held.ID).openTunnels()) > 0:
+	case how.requested && !how.nameGiven && how.container.ID != "" && err == nil && held.Name != a.owner && len(a.manager.Server.From(held.ID)) > 0:
 		// The engine could not tell that this is the same user, or the container was reached some other way.
 		return "", fault.New(fault.InvalidParams, "it is already %w %q", errOtherOwner, held.Name).
 			WithHint("Add `--owner %s` to keep that owner, or another name to replace it.", held.Name)

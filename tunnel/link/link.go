@@ -14,8 +14,8 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
 	"tabwire/broker/api"
-	"tabwire/broker/link/endpoint"
 	"tabwire/tunnel"
+	"tabwire/tunnel/link/endpoint"
 )
 
 // Config sets up a Link.

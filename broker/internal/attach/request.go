@@ -1,4 +1,4 @@
-package broker
+package attach
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"tabwire/broker/internal/server"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
@@ -19,6 +21,9 @@ import (
 // progressInterval spaces the reports of an install.
 const progressInterval = 50 * time.Millisecond
 
+// handoverTimeout is how long a carrier waits for its attachment.
+const handoverTimeout = 2 * time.Second
+
 // handover is a carrier that a foreground `tabwire attach` runs.
 type handover struct {
 	conn *tunnel.Conn
@@ -26,20 +31,17 @@ type handover struct {
 	released chan struct{}
 }
 
-// serveAttach attaches at the person's request. It answers once the tunnel is up, and the attachment lives on without it.
-func (b *Broker) serveAttach(s *stream) error {
-	if err := s.requireAdmin(); err != nil {
-		return err
-	}
+// ServeAttach attaches at the person's request. It answers once the tunnel is up, and the attachment lives on without it.
+func (m *Manager) ServeAttach(s *server.Stream) error {
 	var request api.AttachRequest
 	if err := s.ReceiveWithin(tunnel.StallTimeout, tunnel.FrameMessage, &request); err != nil {
 		return err
 	}
-	a, how, err := b.beginAttachment(request)
+	a, how, err := m.beginAttachment(request)
 	if err != nil {
 		return err
 	}
-	_, wasKnown := b.store.Owner(a.owner)
+	_, wasKnown := m.store.Owner(a.owner)
 
 	// Until the tunnel is up, a client that goes away takes its request with it.
 	asking, gone := context.WithCancel(context.Background())
@@ -49,12 +51,12 @@ func (b *Broker) serveAttach(s *stream) error {
 		<-asking.Done()
 	}()
 	keepGoing := context.AfterFunc(asking, func() { a.end(final("`tabwire attach` was interrupted")) })
-	b.work.Go(func() {
+	m.Server.Go(func() {
 		_, _, _ = s.Peek()
 		gone()
 	})
 	attached, ended := make(chan api.AttachResult, 1), make(chan *fault.Error, 1)
-	b.work.Go(func() {
+	m.Server.Go(func() {
 		defer a.finish()
 		if reason := a.attachNow(s, request.Foreground, how, attached, ended); reason != nil && !request.Foreground && a.worthRetrying(reason) {
 			a.keepAttached()
@@ -71,13 +73,13 @@ func (b *Broker) serveAttach(s *stream) error {
 		return <-ended
 	case reason := <-ended:
 		<-a.done
-		b.undoAttach(a.owner, wasKnown)
+		m.undoAttach(a.owner, wasKnown)
 		return reason.Within("cannot attach %s", a.target)
 	}
 }
 
 // beginAttachment works out whose attachment a request is, and ends that owner's earlier one.
-func (b *Broker) beginAttachment(request api.AttachRequest) (_ *attachment, how attempt, err error) {
+func (m *Manager) beginAttachment(request api.AttachRequest) (_ *attachment, how attempt, err error) {
 	how = attempt{requested: true, nameGiven: request.Owner != ""}
 	var target carrier.Target
 	if err := json.Unmarshal(request.Target, &target); err != nil || target.Program == "" || (target.Kind == carrier.Command && len(target.Prefix) == 0) {
@@ -86,44 +88,43 @@ func (b *Broker) beginAttachment(request api.AttachRequest) (_ *attachment, how 
 	if how.terms, err = givenTerms(request.TokenTerms); err != nil {
 		return nil, how, err
 	}
-	container, err := carrier.Locate(b.life, target, carrier.Requested)
+	container, err := carrier.Locate(m.life, target, carrier.Requested)
 	if err != nil {
 		return nil, how, fault.From(err).Within("cannot attach %s", target)
 	}
 	how.container = &container
-	all := &b.attachments
-	all.deciding.Lock()
-	defer all.deciding.Unlock()
+	m.deciding.Lock()
+	defer m.deciding.Unlock()
 	name, target := request.Owner, container.Pin(target)
 	if name == "" {
-		if name, target, err = b.nameFor(target, container); err != nil {
+		if name, target, err = m.nameFor(target, container); err != nil {
 			return nil, how, err
 		}
 	}
 	if err := auth.CheckName(name); err != nil {
 		return nil, how, err
 	}
-	before, _ := all.find(name)
-	a := b.newAttachment(name, storedAttachment{Target: target, Setup: request.Apply(before.Setup)})
-	all.take(name, a, errAttachedAnew)
+	before, _ := m.find(name)
+	a := m.newAttachment(name, storedAttachment{Target: target, Setup: request.Apply(before.Setup)})
+	m.take(name, a, errAttachedAnew)
 	return a, how, nil
 }
 
 // nameFor finds the owner that a target means, and the target by which to keep it attached.
-func (b *Broker) nameFor(target carrier.Target, container carrier.Container) (string, carrier.Target, error) {
-	if name, stored, _ := b.attachments.leadingTo(container); name != "" {
+func (m *Manager) nameFor(target carrier.Target, container carrier.Container) (string, carrier.Target, error) {
+	if name, stored, _ := m.leadingTo(container); name != "" {
 		if stored.Target.Kind == carrier.Devcontainer {
 			target = container.ByFolder() // A container's name does not outlast a rebuild.
 		}
 		return name, target, nil
 	}
 	name := auth.PlainName(target.Label())
-	stored, attached := b.attachments.find(name)
-	switch _, known := b.store.Owner(name); {
+	stored, attached := m.find(name)
+	switch _, known := m.store.Owner(name); {
 	case !known || (attached && stored.Target.SamePlace(target)):
 		return name, target, nil
 	case target.Kind == carrier.Devcontainer && stored.Target.Project == target.Project:
-		return b.freeName(container), target, nil // It is another of the project's configurations.
+		return m.freeName(container), target, nil // It is another of the project's configurations.
 	}
 	// A name that merely coincides must not inherit another place's grants.
 	return "", target, fault.New(fault.InvalidParams, "the owner %q already stands for another place", name).
@@ -135,13 +136,13 @@ func givenTerms(given api.TokenTerms) (*auth.Terms, error) {
 	if len(given.Scope)+len(given.Site) == 0 && given.Lifetime == 0 {
 		return nil, nil
 	}
-	terms, err := termsOf(given)
+	terms, err := server.TermsOf(given)
 	return &terms, err
 }
 
 // attachNow runs the first tunnel. It reports to attached once that is up, and returns why it ended; or it returns nil if it never came up.
 // ended hears of a failure to come up, and of a foreground tunnel's end.
-func (a *attachment) attachNow(s *stream, foreground bool, how attempt, attached chan<- api.AttachResult, ended chan<- *fault.Error) *fault.Error {
+func (a *attachment) attachNow(s *server.Stream, foreground bool, how attempt, attached chan<- api.AttachResult, ended chan<- *fault.Error) *fault.Error {
 	stdio, far, err := a.firstCarrier(s, foreground)
 	wasUp, reason := false, fault.From(err)
 	if err == nil {
@@ -151,12 +152,12 @@ func (a *attachment) attachNow(s *stream, foreground bool, how attempt, attached
 		}
 		how.up = func() {
 			wasUp = true
-			if err := a.broker.changeAttachments(func(stored *storedAttachments) {
+			if err := a.manager.changeAttachments(func(stored *storedAttachments) {
 				// Nothing in the background can answer a prompt, so a foreground attachment is stored as idle.
 				stored.Attachments[a.owner] = storedAttachment{Target: a.target.Lasting(), Setup: a.setup, Idle: foreground}
 				stored.Revoked = slices.DeleteFunc(stored.Revoked, how.container.IsPlaceOf)
 			}); err != nil {
-				a.broker.log.Warn("the attachment will not outlast this broker", "owner", a.owner, "reason", err)
+				a.manager.log.Warn("the attachment will not outlast this broker", "owner", a.owner, "reason", err)
 			}
 			attached <- result
 		}
@@ -171,7 +172,7 @@ func (a *attachment) attachNow(s *stream, foreground bool, how attempt, attached
 	return reason
 }
 
-func (a *attachment) firstCarrier(s *stream, foreground bool) (io.ReadWriteCloser, carrier.Far, error) {
+func (a *attachment) firstCarrier(s *server.Stream, foreground bool) (io.ReadWriteCloser, carrier.Far, error) {
 	if !foreground {
 		var reported time.Time
 		options := a.options(carrier.Requested)
@@ -183,19 +184,19 @@ func (a *attachment) firstCarrier(s *stream, foreground bool) (io.ReadWriteClose
 		}
 		return carrier.Open(a.life, a.target, options)
 	}
-	all, ticket, handed := &a.broker.attachments, rand.Text(), make(chan handover)
-	all.mu.Lock()
-	all.tickets[ticket] = handed
-	all.mu.Unlock()
+	m, ticket, handed := a.manager, rand.Text(), make(chan handover)
+	m.mu.Lock()
+	m.tickets[ticket] = handed
+	m.mu.Unlock()
 	defer func() {
-		all.mu.Lock()
-		defer all.mu.Unlock()
-		delete(all.tickets, ticket)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.tickets, ticket)
 	}()
 	_ = s.Send(tunnel.FrameMessage, api.AttachEvent{Ticket: ticket, Setup: &a.setup}) // A client that has gone ends the attachment.
 	select {
 	case given := <-handed:
-		a.broker.work.Go(func() {
+		a.manager.Server.Go(func() {
 			<-a.done
 			close(given.released)
 		})
@@ -205,35 +206,31 @@ func (a *attachment) firstCarrier(s *stream, foreground bool) (io.ReadWriteClose
 	}
 }
 
-// serveCarrier passes a foreground client's carrier to the attachment that waits for it.
-func (b *Broker) serveCarrier(s *stream) error {
-	if err := s.requireAdmin(); err != nil {
-		return err
-	}
-	b.attachments.mu.Lock()
-	handed := b.attachments.tickets[s.open.Carrier]
-	b.attachments.mu.Unlock()
+// ServeCarrier passes a foreground client's carrier to the attachment that waits for it.
+func (m *Manager) ServeCarrier(s *server.Stream) error {
+	m.mu.Lock()
+	handed := m.tickets[s.Open.Carrier]
+	m.mu.Unlock()
 	given := handover{conn: s.Conn, released: make(chan struct{})}
 	select {
 	case handed <- given:
 		<-given.released
 		return nil
-	case <-time.After(drainPatience):
+	case <-time.After(handoverTimeout):
 		return fault.New(fault.ProtocolError, "no attachment waits for this carrier")
 	}
 }
 
 // undoAttach leaves things as they were before a request that failed.
-func (b *Broker) undoAttach(name string, wasKnown bool) {
-	all := &b.attachments
-	all.mu.Lock()
-	stored, wasAttached := all.stored.Attachments[name]
-	superseded := all.running[name] != nil
+func (m *Manager) undoAttach(name string, wasKnown bool) {
+	m.mu.Lock()
+	stored, wasAttached := m.stored.Attachments[name]
+	superseded := m.running[name] != nil
 	if wasAttached && !superseded {
-		b.resume(name, stored)
+		m.resume(name, stored)
 	}
-	all.mu.Unlock()
+	m.mu.Unlock()
 	if !wasKnown && !wasAttached && !superseded {
-		_, _ = b.store.Revoke(name) // Most failures come before there is an owner to revoke.
+		_, _ = m.store.Revoke(name) // Most failures come before there is an owner to revoke.
 	}
 }

@@ -1,4 +1,4 @@
-package broker
+package server
 
 import (
 	"context"
@@ -45,16 +45,16 @@ type call struct {
 	expiry   *time.Timer
 }
 
-// parting is how a stream left its call.
-type parting int
+// disconnectReason is how a stream left its call.
+type disconnectReason int
 
 const (
-	// partedBroken may be followed by a resend, so the call runs on and its result is kept.
-	partedBroken parting = iota
-	// partedAbandoned is a client that went away.
-	partedAbandoned
-	// partedDone is a client that has the whole response.
-	partedDone
+	// disconnectBroken may be followed by a resend, so the call runs on and its result is kept.
+	disconnectBroken disconnectReason = iota
+	// disconnectAbandoned is a client that went away.
+	disconnectAbandoned
+	// disconnectDone is a client that has the whole response.
+	disconnectDone
 )
 
 func newResults(epoch string) *results {
@@ -95,14 +95,14 @@ func (r *results) finish(c *call, outcome api.Outcome, files []*spool.File) {
 	r.settle(c)
 }
 
-func (r *results) leave(c *call, how parting) {
+func (r *results) leave(c *call, how disconnectReason) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	c.readers--
-	if how != partedBroken {
+	if how != disconnectBroken {
 		c.cancel()
 		// The first copy of a resent request may still be on its way, in a tunnel that only seemed dead.
-		r.drop(c, how == partedAbandoned || c.resent)
+		r.drop(c, how == disconnectAbandoned || c.resent)
 	}
 	r.settle(c)
 }

@@ -125,7 +125,7 @@ func (s *Server) add(request api.CDPURLRequest, broker string) (e *entry, url st
 		return nil, "", fault.New(fault.RateLimited, "there are already %d CDP URLs", maxURLs).WithHint("`tabwire cdp stop` ends them.")
 	}
 	e = &entry{CDPURLRequest: request, broker: broker, secret: auth.NewSecret()}
-	// Whoever holds the URL may be a model, so it gets the fences of the MCP server.
+	// Whoever holds the URL may be a model, so its paths are confined as the MCP server's are.
 	e.client, err = client.New(client.Options{
 		Home: s.home, Broker: broker, Session: request.Session, Browser: request.Browser, Dir: request.Dir, NoStart: true, RefuseSecrets: true,
 	})

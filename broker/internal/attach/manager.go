@@ -1,12 +1,16 @@
-package broker
+// Package attach keeps tunnels up to the places where agents run, over commands of this machine such as ssh and docker exec.
+package attach
 
 import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"tabwire/broker/internal/server"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
@@ -20,8 +24,21 @@ const (
 	attachmentsVersion = 1
 )
 
-// attachments is the places that this broker reaches out to, by owner name.
-type attachments struct {
+// Config is what a Manager works with.
+type Config struct {
+	Home   home.Home
+	Server *server.Server
+	// Executable is the tabwire that is installed on far sides.
+	Executable string
+}
+
+// Manager keeps the places that this broker reaches out to, by owner name.
+type Manager struct {
+	Config
+	life  context.Context
+	log   *slog.Logger
+	store *auth.Store
+
 	// switching is held while the watch is started or stopped, and deciding while it is settled
 	// which place an owner stands for. They are taken in this order, and never by an attachment.
 	switching, deciding sync.Mutex
@@ -53,76 +70,78 @@ type storedAttachment struct {
 	Stopped *fault.Error `json:"stopped,omitempty"`
 }
 
-func (b *Broker) resumeAttachments(config Config, settings home.Settings) error {
-	all := &b.attachments
-	all.running, all.tickets = map[string]*attachment{}, map[string]chan<- handover{}
-	all.stored.Attachments = map[string]storedAttachment{}
-	if err := b.home.Load(attachmentsFile, attachmentsVersion, &all.stored); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+// Load reads the stored attachments. They run until life ends.
+func Load(life context.Context, config Config) (*Manager, error) {
+	m := &Manager{
+		Config: config, life: life, log: config.Server.Log, store: config.Server.Store,
+		running: map[string]*attachment{}, tickets: map[string]chan<- handover{},
 	}
-	if all.stored.Attachments == nil {
-		all.stored.Attachments = map[string]storedAttachment{}
+	if err := m.Home.Load(attachmentsFile, attachmentsVersion, &m.stored); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
-	if settings.SetUp && config.Launch {
-		return nil // They were attached to the person's browser, not to a throwaway one.
+	if m.stored.Attachments == nil {
+		m.stored.Attachments = map[string]storedAttachment{}
 	}
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	for name, stored := range all.stored.Attachments {
-		b.resume(name, stored)
+	return m, nil
+}
+
+// Resume starts the stored attachments, and the watch for devcontainers.
+func (m *Manager) Resume() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for name, stored := range m.stored.Attachments {
+		m.resume(name, stored)
 	}
-	if all.stored.Devcontainers != nil {
-		b.startWatch(*all.stored.Devcontainers)
+	if m.stored.Devcontainers != nil {
+		m.startWatch(*m.stored.Devcontainers)
 	}
-	return nil
 }
 
 // attachInBackground stores an attachment for an owner that has none running, and starts it.
-func (b *Broker) attachInBackground(name string, as storedAttachment) error {
-	return b.changeAttachments(func(stored *storedAttachments) {
+func (m *Manager) attachInBackground(name string, as storedAttachment) error {
+	return m.changeAttachments(func(stored *storedAttachments) {
 		stored.Attachments[name] = as
-		b.resume(name, as)
+		m.resume(name, as)
 	})
 }
 
 // resume attaches in the background, unless the attachment waits for the person. The caller holds the lock.
-func (b *Broker) resume(name string, stored storedAttachment) {
-	if stored.Idle || stored.Stopped != nil || b.life.Err() != nil {
+func (m *Manager) resume(name string, stored storedAttachment) {
+	if stored.Idle || stored.Stopped != nil || m.life.Err() != nil {
 		return
 	}
-	a := b.newAttachment(name, stored)
-	b.attachments.running[name] = a
-	b.work.Go(func() {
+	a := m.newAttachment(name, stored)
+	m.running[name] = a
+	m.Server.Go(func() {
 		defer a.finish()
 		a.keepAttached()
 	})
 }
 
 // take makes a the owner's attachment, and ends the one before.
-func (all *attachments) take(name string, a *attachment, reason error) {
-	all.mu.Lock()
-	old := all.running[name]
-	if all.running[name] = a; a == nil {
-		delete(all.running, name)
+func (m *Manager) take(name string, a *attachment, reason error) {
+	m.mu.Lock()
+	old := m.running[name]
+	if m.running[name] = a; a == nil {
+		delete(m.running, name)
 	}
-	all.mu.Unlock()
+	m.mu.Unlock()
 	if old != nil {
 		old.end(reason)
 		<-old.done
 	}
 }
 
-func (b *Broker) changeAttachments(change func(*storedAttachments)) error {
-	all := &b.attachments
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	change(&all.stored)
-	return b.home.Save(attachmentsFile, attachmentsVersion, all.stored)
+func (m *Manager) changeAttachments(change func(*storedAttachments)) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.stored)
+	return m.Home.Save(attachmentsFile, attachmentsVersion, m.stored)
 }
 
 // record changes what is stored of an owner's attachment, if anything is.
-func (b *Broker) record(name string, change func(*storedAttachment)) error {
-	return b.changeAttachments(func(all *storedAttachments) {
+func (m *Manager) record(name string, change func(*storedAttachment)) error {
+	return m.changeAttachments(func(all *storedAttachments) {
 		if stored, ok := all.Attachments[name]; ok {
 			change(&stored)
 			all.Attachments[name] = stored
@@ -130,17 +149,18 @@ func (b *Broker) record(name string, change func(*storedAttachment)) error {
 	})
 }
 
-func (all *attachments) find(name string) (storedAttachment, bool) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	stored, ok := all.stored.Attachments[name]
+func (m *Manager) find(name string) (storedAttachment, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	stored, ok := m.stored.Attachments[name]
 	return stored, ok
 }
 
-func (all *attachments) describe(name string) *api.AttachmentInfo {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	stored, a := all.stored.Attachments[name], all.running[name]
+// Describe is nil for an owner that is not attached.
+func (m *Manager) Describe(name string) *api.AttachmentInfo {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	stored, a := m.stored.Attachments[name], m.running[name]
 	switch {
 	case a != nil && a.connected.Load():
 		return &api.AttachmentInfo{Target: a.target.String(), State: api.AttachmentConnected, SetupError: a.setupFailure.Load()}
@@ -153,43 +173,52 @@ func (all *attachments) describe(name string) *api.AttachmentInfo {
 }
 
 // Detach ends an owner's attachment and forwards. The owner keeps its token.
-func (b *Broker) Detach(name string) error {
-	b.attachments.deciding.Lock()
-	defer b.attachments.deciding.Unlock()
-	return b.disconnect(name, false)
+func (m *Manager) Detach(name string) error {
+	m.deciding.Lock()
+	defer m.deciding.Unlock()
+	return m.disconnect(name, false)
 }
 
 // disconnect leaves an attachment idle. The next watch brings back one that stays watched.
-func (b *Broker) disconnect(name string, watched bool) error {
-	owner, known := b.store.Owner(name)
+func (m *Manager) disconnect(name string, watched bool) error {
+	owner, known := m.store.Owner(name)
 	if !known {
 		return auth.NoSuchOwner(name)
 	}
-	if _, attached := b.attachments.find(name); !attached {
+	if _, attached := m.find(name); !attached {
 		return fault.New(fault.InvalidParams, "%q was not attached: it connects by itself", name).
 			WithHint("To shut it out, run `tabwire revoke %s`.", name)
 	}
-	b.attachments.take(name, nil, final("the person detached it"))
-	b.owner(owner.ID).results.clear()
-	b.forwards.EndOwner(owner.ID)
-	return b.record(name, func(stored *storedAttachment) { stored.Idle, stored.Stopped, stored.Watched = true, nil, watched })
+	m.take(name, nil, final("the person detached it"))
+	m.Server.Disconnected(owner.ID)
+	return m.record(name, func(stored *storedAttachment) { stored.Idle, stored.Stopped, stored.Watched = true, nil, watched })
+}
+
+// Revoke removes an owner, attached or not, which ends its tunnels, calls and sessions.
+func (m *Manager) Revoke(name string) error {
+	revoked, err := m.revokeAttached(name)
+	if revoked.ID != "" {
+		m.log.Info("revoked", "owner", name)
+		m.Server.Revoked(revoked.ID)
+	}
+	return err
 }
 
 // revokeAttached ends an owner's attachment first, so that it cannot bring the owner back.
-func (b *Broker) revokeAttached(name string) (auth.Owner, error) {
-	b.attachments.deciding.Lock()
-	defer b.attachments.deciding.Unlock()
-	b.attachments.take(name, nil, fault.New(fault.Unauthorized, "the owner %q was revoked", name))
+func (m *Manager) revokeAttached(name string) (auth.Owner, error) {
+	m.deciding.Lock()
+	defer m.deciding.Unlock()
+	m.take(name, nil, fault.New(fault.Unauthorized, "the owner %q was revoked", name))
 	var forgetErr error
-	if stored, attached := b.attachments.find(name); attached {
-		forgetErr = b.changeAttachments(func(all *storedAttachments) {
+	if stored, attached := m.find(name); attached {
+		forgetErr = m.changeAttachments(func(all *storedAttachments) {
 			if delete(all.Attachments, name); isDevcontainer(stored.Target) {
 				all.Revoked = append(slices.DeleteFunc(all.Revoked, stored.Target.SamePlace), stored.Target)
 				all.Revoked = all.Revoked[max(len(all.Revoked)-maxRevokedPlaces, 0):]
 			}
 		})
 	}
-	revoked, err := b.store.Revoke(name)
+	revoked, err := m.store.Revoke(name)
 	if err == nil {
 		err = forgetErr
 	}

@@ -14,12 +14,12 @@ const (
 	closeLimit  = 5 * time.Second
 )
 
-// Aside returns the call aimed at a new blank tab, which done closes.
-func Aside(c *Call) (aside *Call, done func(), err error) {
+// ScratchTab returns the call aimed at a new blank tab, which done closes.
+func ScratchTab(c *Call) (scratch *Call, done func(), err error) {
 	if err := c.Err(); err != nil {
 		return nil, nil, err
 	}
-	tab, err := c.Session.tabOrError(c.Session.raw.OpenAside(c, c.Browser.raw))
+	tab, err := c.Session.tabOrError(c.Session.raw.OpenScratch(c, c.Browser.raw))
 	if err != nil {
 		return nil, nil, err
 	}

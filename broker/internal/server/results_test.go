@@ -1,4 +1,4 @@
-package broker
+package server
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 	"tabwire/tunnel"
 )
 
-func runAndLeave(r *results, request api.Request, text string, how parting) {
+func runAndLeave(r *results, request api.Request, text string, how disconnectReason) {
 	c, _, _ := r.join(context.Background(), request, true)
 	r.finish(c, api.Outcome{OK: true, Text: text}, nil)
 	r.leave(c, how)
@@ -33,10 +33,12 @@ func TestEvictedCallsNeverRunAgain(t *testing.T) {
 			r := newResults("now")
 			defer r.clear()
 			for n := range fill.count {
-				runAndLeave(r, api.Request{ID: fmt.Sprint(n)}, fill.text, partedBroken)
+				runAndLeave(r, api.Request{ID: fmt.Sprint(n)}, fill.text, disconnectBroken)
 			}
 			_, _, err := r.join(t.Context(), api.Request{ID: "0", Epoch: "now"}, true)
-			wantFault(t, err, fault.OutcomeUnknown)
+			if !fault.Is(err, fault.OutcomeUnknown) {
+				t.Fatal(err)
+			}
 			if _, isNew, err := r.join(t.Context(), api.Request{ID: fmt.Sprint(fill.count - 1), Epoch: "now"}, true); isNew || err != nil {
 				t.Fatal("the newest result is gone", err)
 			}
@@ -49,14 +51,16 @@ func TestEvictedCallsNeverRunAgain(t *testing.T) {
 
 func TestALateFirstCopyDoesNotRun(t *testing.T) {
 	r := newResults("now")
-	runAndLeave(r, api.Request{ID: "a", Epoch: "now"}, "", partedDone)
+	runAndLeave(r, api.Request{ID: "a", Epoch: "now"}, "", disconnectDone)
 	_, _, err := r.join(t.Context(), api.Request{ID: "a"}, true)
-	wantFault(t, err, fault.OutcomeUnknown)
+	if !fault.Is(err, fault.OutcomeUnknown) {
+		t.Fatal(err)
+	}
 }
 
 func TestAnOrdinaryCallLeavesNothing(t *testing.T) {
 	r := newResults("now")
-	runAndLeave(r, api.Request{ID: "a"}, "", partedDone)
+	runAndLeave(r, api.Request{ID: "a"}, "", disconnectDone)
 	if len(r.calls)+len(r.kept)+len(r.forgotten) > 0 {
 		t.Fatalf("left %+v", r)
 	}

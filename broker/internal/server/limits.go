@@ -1,12 +1,12 @@
-package broker
+package server
 
 import "time"
 
 // Before a token is checked. The handshake's own time and size are bounded in package tunnel.
 const (
-	// maxHandshakes is how many TCP connections may be unauthenticated at once. One more
+	// MaxHandshakes is how many TCP connections may be unauthenticated at once. One more
 	// ends the oldest from the busiest address, so a flood cannot keep a quick, valid login out.
-	maxHandshakes = 128
+	MaxHandshakes = 128
 	// An address that failed maxFailedLogins times within failedLoginWindow has its further
 	// failures answered after failedLoginDelay. A valid login is never delayed or refused.
 	maxFailedLogins   = 10
@@ -20,8 +20,8 @@ const (
 const (
 	// maxTunnels leaves room for tunnels that died unnoticed. One more ends the oldest.
 	maxTunnels = 16
-	// maxStreams counts calls and held sessions.
-	maxStreams = 512
+	// MaxStreams counts calls and held sessions.
+	MaxStreams = 512
 	// maxCDPClients is low because each may have tens of megabytes waiting for it.
 	maxCDPClients = 16
 	// maxBufferedBytes bounds the memory of running requests, and again that of kept results.
@@ -38,8 +38,8 @@ const (
 )
 
 const (
-	// donePatience is how long a client may take to read a response's tail and say so.
-	donePatience = 2 * time.Minute
-	// drainPatience is how long a stopping broker lets cancelled calls answer.
-	drainPatience = 2 * time.Second
+	// doneTimeout is how long a client may take to read a response's tail and say so.
+	doneTimeout = 2 * time.Minute
+	// drainTimeout is how long a stopping broker lets cancelled calls answer.
+	drainTimeout = 2 * time.Second
 )

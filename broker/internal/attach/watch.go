@@ -1,4 +1,4 @@
-package broker
+package attach
 
 import (
 	"context"
@@ -33,7 +33,7 @@ type storedWatch struct {
 // watch attaches devcontainers as they start.
 type watch struct {
 	storedWatch
-	broker  *Broker
+	manager *Manager
 	life    context.Context
 	end     context.CancelFunc
 	engines []*watchedEngine
@@ -49,17 +49,17 @@ type watchedEngine struct {
 	running []carrier.Container
 }
 
-func (b *Broker) startWatch(stored storedWatch) *watch {
-	w := &watch{storedWatch: stored, broker: b}
-	w.life, w.end = context.WithCancel(b.life)
+func (m *Manager) startWatch(stored storedWatch) *watch {
+	w := &watch{storedWatch: stored, manager: m}
+	w.life, w.end = context.WithCancel(m.life)
 	for _, target := range stored.Engines {
 		w.engines = append(w.engines, &watchedEngine{Target: target})
 	}
-	b.attachments.watch.Store(w)
+	m.watch.Store(w)
 	for _, engine := range w.engines {
 		w.tried.Add(1)
 		w.ended.Add(1)
-		b.work.Go(func() {
+		m.Server.Go(func() {
 			defer w.ended.Done()
 			w.keepFollowing(engine)
 		})
@@ -68,15 +68,14 @@ func (b *Broker) startWatch(stored storedWatch) *watch {
 }
 
 // stopWatch returns once nothing more is attached. Attachments that waited for its events go back to looking for themselves.
-func (b *Broker) stopWatch() {
-	all := &b.attachments
-	if w := all.watch.Swap(nil); w != nil {
+func (m *Manager) stopWatch() {
+	if w := m.watch.Swap(nil); w != nil {
 		w.end()
 		w.ended.Wait()
 	}
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	for _, a := range all.running {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, a := range m.running {
 		a.wakeUp()
 	}
 }
@@ -95,7 +94,7 @@ func (w *watch) keepFollowing(engine *watchedEngine) {
 			return
 		}
 		if engine.outage.Swap(reason) == nil {
-			w.broker.log.Info("cannot watch for devcontainers", "engine", engine.name(), "reason", reason)
+			w.manager.log.Info("cannot watch for devcontainers", "engine", engine.name(), "reason", reason)
 		}
 		if tried(); !backoff.Wait(w.life, nil) {
 			return

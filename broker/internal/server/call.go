@@ -1,4 +1,4 @@
-package broker
+package server
 
 import (
 	"context"
@@ -15,34 +15,34 @@ import (
 )
 
 // serveCall reads a request, runs it unless it has run, and writes its response.
-func (b *Broker) serveCall(s *stream) error {
-	_ = s.SetReadDeadline(time.Now().Add(tunnel.StallTimeout))
-	_, size, err := s.Peek()
+func (s *Server) serveCall(stream *Stream) error {
+	_ = stream.SetReadDeadline(time.Now().Add(tunnel.StallTimeout))
+	_, size, err := stream.Peek()
 	if err != nil {
 		return err
 	}
-	if err := s.owner.buffered.take(int64(size)); err != nil {
+	if err := stream.owner.buffered.take(int64(size)); err != nil {
 		return err
 	}
-	defer s.owner.buffered.give(int64(size))
+	defer stream.owner.buffered.give(int64(size))
 	var request api.Request
-	if err := s.ReceiveWithin(tunnel.Patience(size), tunnel.FrameMessage, &request); err != nil {
+	if err := stream.ReceiveWithin(tunnel.TimeoutFor(size), tunnel.FrameMessage, &request); err != nil {
 		return err
 	}
-	spooled, err := checkRequest(request, s.login.Identity)
+	spooled, err := checkRequest(request, stream.login.Identity)
 	if err != nil {
 		return err
 	}
-	if err := s.owner.spooled.take(spooled); err != nil {
+	if err := stream.owner.spooled.take(spooled); err != nil {
 		return err
 	}
-	defer s.owner.spooled.give(spooled)
-	files, err := b.receiveFiles(s, request.Files)
+	defer stream.owner.spooled.give(spooled)
+	files, err := s.receiveFiles(stream, request.Files)
 	defer spool.RemoveAll(files)
 	if err != nil {
 		return err
 	}
-	return b.answer(s, request, files)
+	return s.answer(stream, request, files)
 }
 
 // checkRequest returns the size of the request's files.
@@ -66,12 +66,12 @@ func checkRequest(request api.Request, who auth.Identity) (spooled int64, err er
 	return spooled, nil
 }
 
-func (b *Broker) receiveFiles(s *stream, announced []api.FileInfo) ([]*spool.File, error) {
+func (s *Server) receiveFiles(stream *Stream, announced []api.FileInfo) ([]*spool.File, error) {
 	files := make([]*spool.File, 0, len(announced))
 	for _, info := range announced {
-		file := b.spool.Create(info)
+		file := s.Spool.Create(info)
 		files = append(files, file)
-		if err := s.ReceiveBytes(file, info.Size); err != nil {
+		if err := stream.ReceiveBytes(file, info.Size); err != nil {
 			return files, err
 		}
 		if file.Info().SHA256 != info.SHA256 {
@@ -82,91 +82,91 @@ func (b *Broker) receiveFiles(s *stream, announced []api.FileInfo) ([]*spool.Fil
 	return files, nil
 }
 
-func (b *Broker) answer(s *stream, request api.Request, files []*spool.File) error {
+func (s *Server) answer(stream *Stream, request api.Request, files []*spool.File) error {
 	op, err := api.Lookup(request.Op)
 	changes := err == nil && op.Changes
-	answered, ok := b.beginCall()
+	answered, ok := s.beginCall()
 	if !ok {
 		return tunnel.ErrDropped // The client sends it again, to the next broker.
 	}
 	defer answered()
-	c, isNew, err := s.owner.results.join(s.login.Valid, request, changes)
+	c, isNew, err := stream.owner.results.join(stream.login.Valid, request, changes)
 	if err != nil {
 		return err
 	}
-	parted := make(chan parting, 1)
+	disconnected := make(chan disconnectReason, 1)
 	gone := make(chan struct{})
 	go func() {
-		parted <- watchClient(s, c)
+		disconnected <- watchClient(stream, c)
 		close(gone)
 	}()
 	if isNew {
-		outcome, produced := b.run(c, s, request, files)
-		s.owner.results.finish(c, outcome, produced)
+		outcome, produced := s.run(c, stream, request, files)
+		stream.owner.results.finish(c, outcome, produced)
 	}
 	select {
 	case <-c.done:
-		if err := respond(s, c); err != nil {
-			_ = s.Close()
+		if err := respond(stream, c); err != nil {
+			_ = stream.Close()
 		}
-		_ = s.SetReadDeadline(time.Now().Add(donePatience))
+		_ = stream.SetReadDeadline(time.Now().Add(doneTimeout))
 	case <-gone:
 	}
 	answered()
-	s.owner.results.leave(c, <-parted)
+	stream.owner.results.leave(c, <-disconnected)
 	return nil
 }
 
-func (b *Broker) run(c *call, s *stream, request api.Request, files []*spool.File) (api.Outcome, []*spool.File) {
-	defer context.AfterFunc(b.life, c.cancel)()
+func (s *Server) run(c *call, stream *Stream, request api.Request, files []*spool.File) (api.Outcome, []*spool.File) {
+	defer context.AfterFunc(s.life, c.cancel)()
 	ctx := c.ctx
-	if s.via != nil {
-		ctx = forward.WithOffer(ctx, s.open)
+	if stream.via != nil {
+		ctx = forward.WithOffer(ctx, stream.Open)
 	}
-	outcome, produced := b.engine.Call(ctx, s.caller, request.Call, files)
+	outcome, produced := s.Engine.Call(ctx, stream.caller, request.Call, files)
 	switch {
 	case outcome.Error == nil:
-	case s.login.Valid.Err() != nil:
-		outcome.Error = fault.From(context.Cause(s.login.Valid))
-	case b.life.Err() != nil && outcome.Error.Code == fault.Cancelled && c.changes:
+	case stream.login.Valid.Err() != nil:
+		outcome.Error = fault.From(context.Cause(stream.login.Valid))
+	case s.life.Err() != nil && outcome.Error.Code == fault.Cancelled && c.changes:
 		outcome.Error = fault.New(fault.OutcomeUnknown, "%s may or may not have run: the broker stopped meanwhile", request.Op)
-	case b.life.Err() != nil && outcome.Error.Code == fault.Cancelled:
+	case s.life.Err() != nil && outcome.Error.Code == fault.Cancelled:
 		outcome.Error = fault.New(fault.NotConnected, "the broker stopped during the call")
 	}
 	return outcome, produced
 }
 
-// watchClient reads what a client may send while its call runs, until it parts.
-func watchClient(s *stream, c *call) parting {
+// watchClient reads what a client may send while its call runs, until it disconnects.
+func watchClient(stream *Stream, c *call) disconnectReason {
 	for {
-		frame, _, err := s.Peek()
+		frame, _, err := stream.Peek()
 		switch {
 		case errors.Is(err, tunnel.ErrDropped) || errors.Is(err, os.ErrDeadlineExceeded):
-			return partedBroken
+			return disconnectBroken
 		case err == nil && frame == tunnel.FrameDone:
-			return partedDone
-		case err == nil && s.Receive(tunnel.FrameCancel, nil) == nil:
+			return disconnectDone
+		case err == nil && stream.Receive(tunnel.FrameCancel, nil) == nil:
 			c.cancel()
 		default:
 			c.cancel()
-			_ = s.Close() // Stops a response that nobody reads.
-			return partedAbandoned
+			_ = stream.Close() // Stops a response that nobody reads.
+			return disconnectAbandoned
 		}
 	}
 }
 
-func respond(s *stream, c *call) error {
+func respond(stream *Stream, c *call) error {
 	response := api.Response{Outcome: c.outcome}
 	for _, file := range c.files {
 		response.Files = append(response.Files, file.Info())
 	}
-	if err := s.Queue(tunnel.FrameMessage, response); err != nil {
-		return s.Send(tunnel.FrameMessage, api.Response{Outcome: api.Failed(fault.From(err).Within("the call ran, but its result cannot be sent"))})
+	if err := stream.Queue(tunnel.FrameMessage, response); err != nil {
+		return stream.Send(tunnel.FrameMessage, api.Response{Outcome: api.Failed(fault.From(err).Within("the call ran, but its result cannot be sent"))})
 	}
 	for i, file := range c.files {
-		if err := s.QueueBytes(file.Reader(), response.Files[i].Size); err != nil {
+		if err := stream.QueueBytes(file.Reader(), response.Files[i].Size); err != nil {
 			return err
 		}
 	}
-	return s.Flush()
+	return stream.Flush()
 }

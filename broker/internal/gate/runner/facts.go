@@ -1,0 +1,47 @@
+package runner
+
+import (
+	"errors"
+
+	"tabwire/broker/api"
+	"tabwire/broker/internal/gate"
+	"tabwire/broker/internal/session"
+)
+
+// facts is what the gate decides a call by, at this moment.
+func (r *Runner) facts(c *session.Call) gate.Facts {
+	policy := r.policy.current.Load()
+	facts := gate.Facts{Caller: c.Caller, Policy: policy.rules, PolicyError: policy.err, OwnPorts: r.config.OwnPorts, Forwards: r.config.Forwards}
+	browser := c.Browser
+	if browser == nil {
+		browser = r.config.Hub.Known(c.Session.BrowserName())
+	}
+	if browser != nil {
+		facts.Access = browser.Access()
+	}
+	return facts
+}
+
+// Permit implements session.Gate.
+func (r *Runner) Permit(c *session.Call, url string) error { return r.facts(c).Permit(url) }
+
+// PermitByPolicy implements session.Gate.
+func (r *Runner) PermitByPolicy(c *session.Call, url string) error {
+	return r.facts(c).PermitByPolicy(url)
+}
+
+// Serves implements session.Gate.
+func (r *Runner) Serves(c *session.Call, url string) bool { return r.facts(c).Serves(url) }
+
+// RequireConsent implements session.Gate.
+func (r *Runner) RequireConsent(c *session.Call, consent api.Consent) error {
+	return r.facts(c).RequireConsent(consent)
+}
+
+// ask raises the prompt that would let a refused call through. Only a call's own failure does so:
+// a frame or a request that was merely left out prompts nobody.
+func (r *Runner) ask(c *session.Call, err error) {
+	if lack, ok := errors.AsType[*gate.Ungranted](err); ok && c.Browser != nil {
+		c.Browser.Tell(c.Caller.ID, "access.ask", lack.Request)
+	}
+}
