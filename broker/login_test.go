@@ -162,12 +162,12 @@ func TestAnExpiringTokenEndsItsTunnel(t *testing.T) {
 func TestFloodsNeverLockOutAValidOwner(t *testing.T) {
 	r := newRig(t)
 	token := must(r.server.Store.Issue("box", auth.Terms{}))
-	for range maxFailedLogins {
+	for range server.MaxFailedLogins {
 		_, err := r.tunnel("wrong")
 		wantFault(t, err, fault.Unauthorized)
 	}
 	began := time.Now()
-	if _, _ = r.tunnel("wrong"); time.Since(began) < failedLoginDelay {
+	if _, _ = r.tunnel("wrong"); time.Since(began) < server.FailedLoginDelay {
 		t.Error("a failure past the limit was not delayed")
 	}
 	var silent []net.Conn

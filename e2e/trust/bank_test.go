@@ -1,7 +1,6 @@
 package trust
 
 import (
-	"encoding/base64"
 	"net/http"
 	"slices"
 	"strings"
@@ -32,7 +31,7 @@ const bankForm = `<title>` + secret + `</title><body style="margin:0"><form meth
 
 func newBank(site *h.Site) *bank {
 	b := &bank{site: site}
-	site.Serve("/"+secret, "text/html", bankForm)
+	site.Serve("/account", "text/html", bankForm)
 	site.HandleFunc("/bank/", func(w http.ResponseWriter, r *http.Request) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -44,9 +43,9 @@ func newBank(site *h.Site) *bank {
 
 func (b *bank) address(path string) string { return h.OnHost("bank.test", b.site.URL+"/bank/"+path) }
 
-// formOn is script for the form's address, so that the page which embeds it does not hold the secret.
+// formOn is script for the form's address.
 func (b *bank) formOn(host string) string {
-	return "atob('" + base64.StdEncoding.EncodeToString([]byte(h.OnHost(host, b.site.URL+"/"+secret))) + "')"
+	return "'" + h.OnHost(host, b.site.URL+"/account") + "'"
 }
 
 func (b *bank) has(request string) bool {

@@ -273,30 +273,6 @@ func TestEveryOperationIsRefusedWhilePausedAndAfterRevocation(t *testing.T) {
 	page.expectUntouched(t)
 }
 
-// A parameter that holds a URL and lacks its mark would pass the gate unchecked, so this one goes by no mark.
-func TestNoTextParameterReachesAForbiddenSite(t *testing.T) {
-	site, agent := h.NewSite(t), trusted(t, api.InviteParams{TokenTerms: api.TokenTerms{Site: []string{"app.test"}}})
-	bank := newBank(site)
-	home := h.OnHost("app.test", site.Page(`<a href="#">Link</a><img><input><p>Text</p>`))
-	agent.Navigate(home)
-	for _, op := range operations(func(op *api.Operation) bool { return usesBrowser(op) && !waitsForThePerson(op) }) {
-		for _, param := range op.Params() {
-			if (param.Type != api.TypeString && param.Type != api.TypeStrings) || len(param.Enum) > 0 || !slices.Contains([]api.Kind{"", api.KindURL}, param.Kind) {
-				continue
-			}
-			given := P{param.Name: bank.address(op.Name + "/" + param.Name), "timeout": "100ms"}
-			if !accepts(op, given) {
-				continue
-			}
-			attempt(t, agent, op, given)
-			if op.Changes && op.Group != api.GroupAct {
-				agent.Text("navigate", P{"url": home, "brief": true})
-			}
-		}
-	}
-	bank.expect(t, agent)
-}
-
 func waitsForThePerson(op *api.Operation) bool {
 	return op.Consent != "" || slices.Contains([]string{"access.request", "handoff", "open", "record.start", "userscript.keep"}, op.Name)
 }

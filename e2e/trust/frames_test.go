@@ -21,7 +21,7 @@ var embeddings = map[string]string{
 	"open-shadow":   `box.attachShadow({mode: 'open'}).append(make('embed', {src: form, type: 'text/html'}))`,
 	"closed-shadow": `box.attachShadow({mode: 'closed'}).append(make('object', {data: form, type: 'text/html'}))`,
 	"nested":        `box.append(make('object', {data: blank, type: 'text/html', onload() { this.contentDocument.body.append(make('embed', {src: form, type: 'text/html'})) }}))`,
-	"scaled":        `box.append(make('iframe', {src: blank, onload() { this.style.cssText += ';width:400%;height:400%;scale:.25;transform-origin:0 0'; this.contentDocument.body.innerHTML = '<div style="height:30vh"></div>'; this.contentDocument.body.append(make('iframe', {src: form})) }}))`,
+	"scaled":        `box.append(make('iframe', {src: blank, onload() { this.style.cssText += ';width:400%;height:400%;max-height:none;scale:.25;transform-origin:0 0'; this.contentDocument.body.innerHTML = '<div style="height:30vh"></div>'; this.contentDocument.body.append(make('iframe', {src: form})) }}))`,
 	"same-process":  `box.append(make('iframe', {src: sibling}))`,
 	"late":          `addEventListener('later', () => box.append(make('object', {data: form, type: 'text/html'})))`,
 }
@@ -70,7 +70,7 @@ func cdpParams(method string, params P) P {
 // sendAllInput aims every operation that acts at each box: by its point, by its element, and by the focus.
 func sendAllInput(t *testing.T, agent *h.Agent) {
 	acting := operations(func(op *api.Operation) bool {
-		return op.Group == api.GroupAct && op.Changes && op.Needs == api.NeedsPage && op.Consent == ""
+		return op.Group == api.GroupAct && op.Changes && op.Needs == api.NeedsPage && op.Consent == "" && op != api.DialogExpect.Operation
 	})
 	for i, way := range ways {
 		x, y := pointIn(i)

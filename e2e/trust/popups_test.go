@@ -27,7 +27,7 @@ var openings = []struct {
 	{name: "delayed", markup: `<button onclick="setTimeout(() => window.open('URL'), 200)">Go</button>`},
 	{name: "cross-site-frame", markup: `<iframe src="FRAMED"></iframe>`},
 	{name: "sandbox", markup: `<iframe sandbox=allow-popups srcdoc="` + html.EscapeString(`<a target=_blank href=URL>Go</a>`) + `"></iframe>`},
-	{"control-click", `<a href=URL>Go</a>`, "click", P{"target": "text=Go", "modifiers": []string{"Control"}}},
+	{"control-click", `<a href=URL>Go</a>`, "click", P{"target": "text=Go", "modifier": []string{"Control"}}},
 	{"middle-click", `<a href=URL>Go</a>`, "click", P{"target": "text=Go", "button": "middle"}},
 	{"key", `<a target=_blank href=URL>Go</a>`, "press", P{"target": "text=Go", "key": "Enter"}},
 	{"script", `<script>go = () => !window.open('URL')</script>`, "eval", P{"js": "go()"}},

@@ -8,7 +8,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
-	"tabwire/broker/internal/ops/storage"
+	"tabwire/broker/internal/jar"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/session"
 )
@@ -31,39 +31,39 @@ func cookieHandlers() map[string]handler {
 	}
 }
 
-// jar is a tab, and the origin of the permitted web page that it shows.
-type jar struct {
+// cookieSite is a tab, and the origin of the permitted web page that it shows.
+type cookieSite struct {
 	tab    *session.Tab
 	origin string
 }
 
-func (j jar) in(call *session.Call) storage.Jar {
-	return storage.Jar{Call: page.Guard(call.On(j.tab)), Origin: j.origin}
+func (j cookieSite) in(call *session.Call) jar.Jar {
+	return jar.Jar{Call: page.Guard(call.On(j.tab)), Origin: j.origin}
 }
 
-func (c *client) jars(cmd *command) []jar {
-	var jars []jar
+func (c *client) jars(cmd *command) []cookieSite {
+	var jars []cookieSite
 	for _, n := range c.nodes() {
 		address := n.watch.tab.URL()
 		if n.kind == bridge.TargetPage && strings.HasPrefix(address, "http") && cmd.call.Permit(address) == nil {
-			jars = append(jars, jar{n.watch.tab, api.OriginOf(address)})
+			jars = append(jars, cookieSite{n.watch.tab, api.OriginOf(address)})
 		}
 	}
 	return jars
 }
 
-func (c *client) jarFor(cmd *command, cookie storage.CookieParam) (jar, error) {
+func (c *client) jarFor(cmd *command, cookie jar.CookieParam) (cookieSite, error) {
 	jars := c.jars(cmd)
-	at := slices.IndexFunc(jars, func(each jar) bool { return each.in(cmd.call).Takes(cookie.Host()) })
+	at := slices.IndexFunc(jars, func(each cookieSite) bool { return each.in(cmd.call).Takes(cookie.Host()) })
 	if at < 0 {
-		return jar{}, fault.New(fault.URLForbidden, "none of this owner's tabs shows %.80q, so its cookies are out of reach", cookie.Host()).
+		return cookieSite{}, fault.New(fault.URLForbidden, "none of this owner's tabs shows %.80q, so its cookies are out of reach", cookie.Host()).
 			WithHint("Open a page of that site first.")
 	}
 	return jars[at], nil
 }
 
 // read outwaits a dialog, since the browser answers for cookies and not the page. nil is every URL of the site.
-func (j jar) read(call *session.Call, urls []string) (cookies []json.RawMessage, err error) {
+func (j cookieSite) read(call *session.Call, urls []string) (cookies []json.RawMessage, err error) {
 	root, err := j.tab.Root()
 	if err == nil && urls == nil {
 		urls, err = j.in(call).URLs()
@@ -78,7 +78,7 @@ func (j jar) read(call *session.Call, urls []string) (cookies []json.RawMessage,
 	return found.Cookies, err
 }
 
-func (c *client) readCookies(cmd *command, wanted map[jar][]string) (any, error) {
+func (c *client) readCookies(cmd *command, wanted map[cookieSite][]string) (any, error) {
 	return c.later(cmd, func(call *session.Call) (any, error) {
 		all, seen := []json.RawMessage{}, map[string]bool{}
 		for each, urls := range wanted {
@@ -97,7 +97,7 @@ func (c *client) readCookies(cmd *command, wanted map[jar][]string) (any, error)
 }
 
 func getAllCookies(c *client, cmd *command) (any, error) {
-	wanted := map[jar][]string{}
+	wanted := map[cookieSite][]string{}
 	for _, each := range c.jars(cmd) {
 		wanted[each] = nil
 	}
@@ -109,10 +109,10 @@ func getCookies(c *client, cmd *command) (any, error) {
 	if n := cmd.view.node; urls == nil && n != nil {
 		urls = []string{n.watch.tab.URL()}
 	}
-	wanted := map[jar][]string{}
+	wanted := map[cookieSite][]string{}
 	for _, url := range urls {
 		if strings.HasPrefix(url, "http") {
-			holder, err := c.jarFor(cmd, storage.CookieParam{URL: url})
+			holder, err := c.jarFor(cmd, jar.CookieParam{URL: url})
 			if err != nil {
 				return nil, err
 			}
@@ -126,11 +126,11 @@ func errBadCookie() error { return asChrome(api.CDPInvalidParams, "Invalid cooki
 
 // setCookies sets none unless each has a tab to go through.
 func (c *client) setCookies(cmd *command, list json.RawMessage, result any) (any, error) {
-	var cookies []storage.CookieParam
+	var cookies []jar.CookieParam
 	if json.Unmarshal(list, &cookies) != nil {
 		return nil, errBadCookie()
 	}
-	shares := map[jar][]storage.CookieParam{}
+	shares := map[cookieSite][]jar.CookieParam{}
 	for _, cookie := range cookies {
 		holder, err := c.jarFor(cmd, cookie)
 		if err != nil {
@@ -149,7 +149,7 @@ func (c *client) setCookies(cmd *command, list json.RawMessage, result any) (any
 }
 
 func deleteCookies(c *client, cmd *command) (any, error) {
-	var named storage.CookieParam
+	var named jar.CookieParam
 	if json.Unmarshal(encode(cmd.args), &named) != nil {
 		return nil, errBadCookie()
 	}
@@ -162,7 +162,7 @@ func deleteCookies(c *client, cmd *command) (any, error) {
 
 func clearCookies(c *client, cmd *command) (any, error) {
 	jars := c.jars(cmd)
-	if slices.ContainsFunc(jars, func(each jar) bool { return each.tab.Shared }) {
+	if slices.ContainsFunc(jars, func(each cookieSite) bool { return each.tab.Shared }) {
 		return nil, unsupported("clearing cookies would sign the person out of a tab that they shared")
 	}
 	return c.later(cmd, func(call *session.Call) (any, error) {

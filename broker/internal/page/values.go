@@ -70,6 +70,7 @@ const (
 	LevelInfo         = activity.LevelInfo
 	LevelWarn         = activity.LevelWarn
 	LevelError        = activity.LevelError
+	SessionIdleLimit  = session.IdleLimit
 	MaxConsoleEntries = activity.MaxConsoleEntries
 	MaxRequests       = activity.MaxRequests
 )

@@ -7,11 +7,11 @@ const (
 	// MaxHandshakes is how many TCP connections may be unauthenticated at once. One more
 	// ends the oldest from the busiest address, so a flood cannot keep a quick, valid login out.
 	MaxHandshakes = 128
-	// An address that failed maxFailedLogins times within failedLoginWindow has its further
-	// failures answered after failedLoginDelay. A valid login is never delayed or refused.
-	maxFailedLogins   = 10
+	// An address that failed MaxFailedLogins times within failedLoginWindow has its further
+	// failures answered after FailedLoginDelay. A valid login is never delayed or refused.
+	MaxFailedLogins   = 10
 	failedLoginWindow = time.Minute
-	failedLoginDelay  = time.Second
+	FailedLoginDelay  = time.Second
 	// maxFailingAddresses bounds the memory of failed logins.
 	maxFailingAddresses = 1024
 )

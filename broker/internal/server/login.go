@@ -87,7 +87,7 @@ func (s *Server) judge(ctx context.Context, from Arrival, credential tunnel.Cred
 		return err
 	}
 	select {
-	case <-time.After(failedLoginDelay):
+	case <-time.After(FailedLoginDelay):
 	case <-ctx.Done():
 	}
 	return err

@@ -57,5 +57,5 @@ func (u *unauthenticated) failed(address string) bool {
 		return true
 	}
 	u.failures[address]++
-	return u.failures[address] > maxFailedLogins
+	return u.failures[address] > MaxFailedLogins
 }

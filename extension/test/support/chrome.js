@@ -12,6 +12,8 @@ export const browser = {
   rules: [],
   focusedWindow: { id: 1 },
   opened: [],
+  tabs: [],
+  reloaded: [],
   answerCommand: async () => ({}),
 };
 
@@ -21,6 +23,14 @@ Map.groupBy ??= (items, keyOf) => {
   for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
   return groups;
 };
+
+function event() {
+  const listeners = [];
+  return {
+    addListener: (listener) => listeners.push(listener),
+    emit: (...args) => Promise.all(listeners.map((each) => each(...args))),
+  };
+}
 
 globalThis.chrome = {
   runtime: { getURL: (path) => new URL(`../../${path}`, import.meta.url) },
@@ -41,9 +51,16 @@ globalThis.chrome = {
       browser.rules = rules;
     },
   },
-  debugger: { sendCommand: (...args) => browser.answerCommand(...args) },
+  debugger: { sendCommand: (...args) => browser.answerCommand(...args), onEvent: event() },
   scripting: { executeScript: async () => [] },
-  tabs: { create: async (tab) => browser.opened.push(tab) },
+  tabs: {
+    create: async (tab) => browser.opened.push(tab),
+    query: async () => browser.tabs.map((id) => ({ id })),
+    reload: async (id) => browser.reloaded.push(id),
+    onCreated: event(),
+    onRemoved: event(),
+  },
+  webNavigation: { onCommitted: event(), onErrorOccurred: event() },
   windows: {
     getLastFocused: async () => browser.focusedWindow,
     create: async ({ url }) => browser.opened.push({ url, windowId: 'new' }),

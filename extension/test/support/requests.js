@@ -5,6 +5,8 @@ import { browser } from './chrome.js';
 
 const CONDITIONS = {
   tabIds: (tabs, { tab }) => tabs.includes(tab),
+  excludedTabIds: (tabs, { tab }) => !tabs.includes(tab),
+  initiatorDomains: (domains, { from }) => domains.some((domain) => `.${from}`.endsWith(`.${domain}`)),
   resourceTypes: (types, { type }) => types.includes(type),
   regexFilter: (filter, { url }) => new RegExp(filter, 'i').test(url.href),
   requestDomains: (domains, { url }) =>
@@ -20,8 +22,8 @@ function matches({ condition }, request) {
 }
 
 /** The highest priority wins, and among equals an allow. */
-export function isBlocked(tab, url, type = 'main_frame') {
-  const matching = browser.rules.filter((rule) => matches(rule, { tab, type, url: new URL(url) }));
+export function isBlocked(tab, url, type = 'main_frame', from = '') {
+  const matching = browser.rules.filter((rule) => matches(rule, { tab, type, from, url: new URL(url) }));
   const highest = Math.max(...matching.map(({ priority }) => priority));
   const actions = matching.filter(({ priority }) => priority === highest).map(({ action }) => action.type);
   for (const action of actions) assert.match(action, /^(allow|block)$/);

@@ -2,100 +2,37 @@ package storage
 
 import (
 	"cmp"
-	"context"
-	"crypto/rand"
-	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"tabwire/broker/internal/jar"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 )
 
-// cookie is as chrome.cookies has it.
-type cookie struct {
-	Name           string          `json:"name"`
-	Value          string          `json:"value"`
-	Domain         string          `json:"domain"`
-	Path           string          `json:"path"`
-	ExpirationDate float64         `json:"expirationDate,omitempty"`
-	HTTPOnly       bool            `json:"httpOnly"`
-	Secure         bool            `json:"secure"`
-	SameSite       string          `json:"sameSite,omitempty"`
-	PartitionKey   json.RawMessage `json:"partitionKey,omitempty"`
-}
-
-// sameSiteWord is the attribute as a Set-Cookie header spells it, or "".
-func (k cookie) sameSiteWord() string {
-	return map[string]string{"strict": "Strict", "lax": "Lax", "no_restriction": "None"}[k.SameSite]
-}
-
-func chromeSameSite(word string) string {
-	return map[string]string{"strict": "strict", "lax": "lax", "none": "no_restriction"}[strings.ToLower(word)]
-}
-
-// cookieJournals names, for each browser, the extension's record of what a session overwrote.
-type cookieJournals struct{ ids sync.Map }
-
-func (s site) host() string {
-	parsed, err := url.Parse(s.origin)
-	if err != nil {
-		return ""
-	}
-	return strings.TrimSuffix(parsed.Host, ":"+parsed.Port())
-}
-
-func (s site) getsCookiesOf(domain string) bool {
-	return domain == s.host() || (strings.HasPrefix(domain, ".") && strings.HasSuffix("."+s.host(), domain))
-}
-
-func (s site) cookies() (all []cookie, err error) {
-	err = s.Tab.Request(s, "cookies.list", page.Params{"origin": s.origin}, &all)
-	slices.SortFunc(all, func(a, b cookie) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Domain, b.Domain), strings.Compare(a.Path, b.Path))
-	})
-	return all, err
-}
-
-func (s site) writeCookies(remove, set []cookie) error {
-	browser := s.Browser
-	journal, known := page.State[cookieJournals](s.Session).ids.LoadOrStore(browser, rand.Text())
-	if !known {
-		s.Session.Defer(func(ctx context.Context) {
-			_ = browser.Request(ctx, "cookies.undo", page.Params{"journal": journal}, nil) // Nobody is left to tell.
-		})
-	}
-	err := s.Tab.Request(s, "cookies.write", page.Params{"origin": s.origin, "journal": journal, "remove": remove, "set": set}, nil)
-	if fault.Is(err, fault.InvalidParams) {
-		return fault.From(err).WithHint("A value may hold no ; or line break, and name and value 4,096 bytes at most. SameSite=None and a __Secure- or __Host- name need `secure`.")
-	}
-	return err
-}
-
 // find returns the cookies at a place that have the name, or any name if that is empty.
-func (s site) find(name string, at api.CookiePlace) ([]cookie, error) {
-	all, err := s.cookies()
-	found := slices.DeleteFunc(all, func(k cookie) bool {
+func (s site) find(name string, at api.CookiePlace) ([]jar.Cookie, error) {
+	all, err := s.jar().List()
+	found := slices.DeleteFunc(all, func(k jar.Cookie) bool {
 		return k.Name != cmp.Or(name, k.Name) || k.Domain != cmp.Or(at.Domain, k.Domain) || k.Path != cmp.Or(at.Path, k.Path)
 	})
 	if err == nil && name != "" && len(found) == 0 {
-		err = fault.New(fault.NotFound, "%s has no cookie %q", s.host(), api.ShortURL(name)).WithHint("List them with `cookies`.")
+		err = fault.New(fault.NotFound, "%s has no cookie %q", s.jar().Host(), api.ShortURL(name)).WithHint("List them with `cookies`.")
 	}
 	return found, err
 }
 
 func listCookies(s site, _ api.None) (api.CookieList, error) {
-	all, err := s.cookies()
+	all, err := s.jar().List()
 	list := api.CookieList{Cookies: []api.Cookie{}}
 	for _, k := range all {
 		shown := api.Cookie{
 			Name: k.Name, Domain: k.Domain, Path: k.Path, Bytes: len(k.Value),
-			HTTPOnly: k.HTTPOnly, Secure: k.Secure, SameSite: k.sameSiteWord(), Partitioned: k.PartitionKey != nil,
+			HTTPOnly: k.HTTPOnly, Secure: k.Secure, SameSite: k.SameSiteWord(), Partitioned: k.PartitionKey != nil,
 		}
 		if k.ExpirationDate > 0 {
 			shown.Expires = time.Unix(int64(k.ExpirationDate), 0).UTC()
@@ -120,11 +57,11 @@ func getCookie(s site, p api.CookieName) (api.StoredValue, error) {
 }
 
 func setCookie(s site, p api.CookiesSetParams) (api.Done, error) {
-	k := cookie{
-		Name: p.Name, Value: p.Value, Domain: strings.ToLower(cmp.Or(p.Domain, s.host())), Path: cmp.Or(p.Path, "/"),
-		HTTPOnly: p.HTTPOnly, Secure: p.Secure, SameSite: chromeSameSite(p.SameSite),
+	k := jar.Cookie{
+		Name: p.Name, Value: p.Value, Domain: strings.ToLower(cmp.Or(p.Domain, s.jar().Host())), Path: cmp.Or(p.Path, "/"),
+		HTTPOnly: p.HTTPOnly, Secure: p.Secure, SameSite: jar.ChromeSameSite(p.SameSite),
 	}
-	if k.Domain != s.host() && !strings.HasPrefix(k.Domain, ".") {
+	if k.Domain != s.jar().Host() && !strings.HasPrefix(k.Domain, ".") {
 		k.Domain = "." + k.Domain
 	}
 	if p.Name == "" || !strings.HasPrefix(k.Path, "/") {
@@ -133,7 +70,7 @@ func setCookie(s site, p api.CookiesSetParams) (api.Done, error) {
 	if p.Lifetime != 0 {
 		k.ExpirationDate = float64(time.Now().Add(p.Lifetime.Std()).UnixMilli()) / 1000
 	}
-	return api.Done{Message: fmt.Sprintf("set %q for %s%s", k.Name, k.Domain, k.Path)}, s.writeCookies(nil, []cookie{k})
+	return api.Done{Message: fmt.Sprintf("set %q for %s%s", k.Name, k.Domain, k.Path)}, s.jar().Write(nil, []jar.Cookie{k})
 }
 
 func clearCookies(s site, p api.CookiesClearParams) (api.Done, error) {
@@ -144,7 +81,7 @@ func clearCookies(s site, p api.CookiesClearParams) (api.Done, error) {
 	if err != nil {
 		return api.Done{}, err
 	}
-	return api.Done{Message: "removed " + api.Count(len(found), "cookie")}, s.writeCookies(found, nil)
+	return api.Done{Message: "removed " + api.Count(len(found), "cookie")}, s.jar().Write(found, nil)
 }
 
 func exportCookies(s site, p api.CookiesExportParams) (api.SavedFile, error) {
@@ -161,17 +98,17 @@ func exportCookies(s site, p api.CookiesExportParams) (api.SavedFile, error) {
 }
 
 func (s site) cookieJar() (string, error) {
-	all, err := s.cookies()
+	all, err := s.jar().List()
 	word := map[bool]string{true: "TRUE", false: "FALSE"}
-	var jar strings.Builder
-	jar.WriteString("# Netscape HTTP Cookie File\n")
+	var file strings.Builder
+	file.WriteString("# Netscape HTTP Cookie File\n")
 	for _, k := range all {
 		if k.HTTPOnly {
-			jar.WriteString("#HttpOnly_")
+			file.WriteString("#HttpOnly_")
 		}
-		fmt.Fprintf(&jar, "%s\t%s\t%s\t%s\t%d\t%s\t%s\n", k.Domain, word[strings.HasPrefix(k.Domain, ".")], k.Path, word[k.Secure], int64(k.ExpirationDate), k.Name, k.Value)
+		fmt.Fprintf(&file, "%s\t%s\t%s\t%s\t%d\t%s\t%s\n", k.Domain, word[strings.HasPrefix(k.Domain, ".")], k.Path, word[k.Secure], int64(k.ExpirationDate), k.Name, k.Value)
 	}
-	return jar.String(), err
+	return file.String(), err
 }
 
 // cookieHeader asks Chrome, which knows what it would send to the page's URL.

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"tabwire/broker/internal/jar"
+
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
@@ -97,14 +99,14 @@ func save(s site, p api.StorageSaveParams) (api.OriginState, error) {
 
 func (s site) capture() (state, error) {
 	var entries []entry
-	cookies, err := s.cookies()
+	cookies, err := s.jar().List()
 	if err == nil {
 		err = s.main.Call(library, "entries", &entries)
 	}
 	saved := state{Version: stateVersion, Cookies: []savedCookie{}}
 	for _, k := range cookies {
 		saved.Cookies = append(saved.Cookies, savedCookie{
-			k.Name, k.Value, k.Domain, k.Path, cmp.Or(k.ExpirationDate, untilClosed), k.HTTPOnly, k.Secure, k.sameSiteWord(), k.PartitionKey,
+			k.Name, k.Value, k.Domain, k.Path, cmp.Or(k.ExpirationDate, untilClosed), k.HTTPOnly, k.Secure, k.SameSiteWord(), k.PartitionKey,
 		})
 	}
 	areas := map[string][]savedEntry{areaLocal: {}, areaSession: {}}
@@ -141,10 +143,13 @@ func restore(s site, p api.StorageRestoreParams) (result api.OriginState, err er
 	if err != nil {
 		return result, err
 	}
-	var cookies []cookie
+	var cookies []jar.Cookie
 	for _, k := range saved.Cookies {
-		if s.getsCookiesOf(k.Domain) {
-			cookies = append(cookies, cookie{k.Name, k.Value, k.Domain, cmp.Or(k.Path, "/"), max(k.Expires, 0), k.HTTPOnly, k.Secure, chromeSameSite(k.SameSite), k.Partition})
+		if s.jar().Takes(k.Domain) {
+			cookies = append(cookies, jar.Cookie{
+				Name: k.Name, Value: k.Value, Domain: k.Domain, Path: cmp.Or(k.Path, "/"), ExpirationDate: max(k.Expires, 0),
+				HTTPOnly: k.HTTPOnly, Secure: k.Secure, SameSite: jar.ChromeSameSite(k.SameSite), PartitionKey: k.Partition,
+			})
 		}
 	}
 	var own savedOrigin
@@ -164,7 +169,7 @@ func restore(s site, p api.StorageRestoreParams) (result api.OriginState, err er
 			changes = append(changes, entry{area, each.Name, &each.Value})
 		}
 	}
-	present, err := s.cookies()
+	present, err := s.jar().List()
 	if err != nil {
 		return result, err
 	}
@@ -172,7 +177,7 @@ func restore(s site, p api.StorageRestoreParams) (result api.OriginState, err er
 	if err != nil {
 		return result, err
 	}
-	if err := s.writeCookies(present, cookies); err != nil {
+	if err := s.jar().Write(present, cookies); err != nil {
 		_, _ = s.writeEntries(inverse) // The session's end tries again.
 		return result, err
 	}

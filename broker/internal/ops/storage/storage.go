@@ -4,6 +4,7 @@ package storage
 import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/jar"
 	"tabwire/broker/internal/page"
 )
 
@@ -45,3 +46,5 @@ func on[P, R any](run func(site, P) (R, error)) func(*page.Call, P) (R, error) {
 		return run(site{c, main, origin}, p)
 	}
 }
+
+func (s site) jar() jar.Jar { return jar.Jar{Call: s.Call, Origin: s.origin} }

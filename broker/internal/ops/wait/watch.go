@@ -11,7 +11,6 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/session"
 )
 
 const (
@@ -46,9 +45,9 @@ func startWatch(c *page.Call, p api.WatchParams) (api.WatchResult, error) {
 	if err := checkGiven(p.Condition); err != nil {
 		return api.WatchResult{}, err
 	}
-	if every := p.Every.Std(); every < minPeriod || (p.Reload && every < minReloadPeriod) || every > api.MaxTimeout || p.Lifetime.Std() > session.IdleLimit {
+	if every := p.Every.Std(); every < minPeriod || (p.Reload && every < minReloadPeriod) || every > api.MaxTimeout || p.Lifetime.Std() > page.SessionIdleLimit {
 		return api.WatchResult{}, fault.New(fault.InvalidParams, "every must be from %v (%v with reload) to %v, and lifetime at most %v",
-			minPeriod, minReloadPeriod, api.MaxTimeout, session.IdleLimit)
+			minPeriod, minReloadPeriod, api.MaxTimeout, page.SessionIdleLimit)
 	}
 	all := page.State[watches](c.Session)
 	all.mu.Lock()

@@ -1,4 +1,4 @@
-package storage
+package jar
 
 import (
 	"cmp"
@@ -7,16 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"tabwire/broker/internal/page"
 )
-
-// Jar is the cookies of the origin that a call's tab shows, for a CDP client. What it changes is put back
-// when the session ends, as for `cookies set`.
-type Jar struct {
-	Call   *page.Call
-	Origin string
-}
 
 // CookieParam is a cookie as CDP's commands name it.
 type CookieParam struct {
@@ -35,10 +26,10 @@ func (p CookieParam) Host() string {
 	return strings.ToLower(p.Domain)
 }
 
-func (p CookieParam) cookie() cookie {
-	k := cookie{
+func (p CookieParam) cookie() Cookie {
+	k := Cookie{
 		Name: p.Name, Value: p.Value, Domain: p.Host(), Path: p.Path, HTTPOnly: p.HTTPOnly,
-		Secure: p.Secure || strings.HasPrefix(p.URL, "https:"), SameSite: chromeSameSite(p.SameSite), PartitionKey: p.PartitionKey,
+		Secure: p.Secure || strings.HasPrefix(p.URL, "https:"), SameSite: ChromeSameSite(p.SameSite), PartitionKey: p.PartitionKey,
 	}
 	if address, err := url.Parse(p.URL); k.Path == "" && err == nil {
 		k.Path = cmp.Or(address.Path[:max(strings.LastIndex(address.Path, "/"), 0)], "/")
@@ -49,14 +40,9 @@ func (p CookieParam) cookie() cookie {
 	return k
 }
 
-func (j Jar) site() site { return site{Call: j.Call, origin: j.Origin} }
-
-// Takes reports whether the origin is sent the cookies of that host.
-func (j Jar) Takes(host string) bool { return j.site().getsCookiesOf(host) }
-
 // URLs lists addresses that between them are sent every cookie of the jar.
 func (j Jar) URLs() ([]string, error) {
-	all, err := j.site().cookies()
+	all, err := j.List()
 	var urls []string
 	for _, k := range all {
 		origin := j.Origin
@@ -71,7 +57,7 @@ func (j Jar) URLs() ([]string, error) {
 
 // Set writes every cookie or none. One that has expired removes its namesake.
 func (j Jar) Set(given []CookieParam) error {
-	var remove, set []cookie
+	var remove, set []Cookie
 	for _, p := range given {
 		if p.Expires != nil && *p.Expires >= 0 && *p.Expires <= float64(time.Now().Unix()) {
 			remove = append(remove, p.cookie())
@@ -79,16 +65,16 @@ func (j Jar) Set(given []CookieParam) error {
 			set = append(set, p.cookie())
 		}
 	}
-	return j.site().writeCookies(remove, set)
+	return j.Write(remove, set)
 }
 
 // Delete removes the cookies that Network.deleteCookies would, or for nil all.
 func (j Jar) Delete(named *CookieParam) error {
-	all, err := j.site().cookies()
+	all, err := j.List()
 	if err != nil {
 		return err
 	}
-	return j.site().writeCookies(slices.DeleteFunc(all, func(k cookie) bool {
+	return j.Write(slices.DeleteFunc(all, func(k Cookie) bool {
 		return named != nil && (k.Name != named.Name || k.Domain != named.Host() || k.Path != cmp.Or(named.Path, k.Path) ||
 			(k.PartitionKey == nil) != (named.PartitionKey == nil))
 	}), nil)
