@@ -92,6 +92,7 @@ bench: node_modules/.package-lock.json $(AGENT_BROWSER)
 	chmod +x $(AGENT_BROWSER_BINARY)
 	go test ./e2e/bench -v -timeout 30m -bench . -benchtime 1x -agent-browser $(AGENT_BROWSER_BINARY) $(BENCH)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/connect -run '^$$' -bench Pacing -benchtime 1x)
+	$(if $(findstring -only,$(BENCH)),,go test ./e2e/localhost -run '^$$' -bench ThousandModules -benchtime 1x)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/container -run '^$$' -bench FirstCall -benchtime 5x)
 
 $(AGENT_BROWSER): | test-tools

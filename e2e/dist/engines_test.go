@@ -14,6 +14,9 @@ func TestAComposeProject(t *testing.T) {
 	h.Contains(t, project.Attach(t, laptop.Local, "."), "as shop")
 	app.Run(t, "tabwire", "tabs")
 	h.Equal(t, app.Shell(t, "until wget -q -O- http://api:8080; do sleep 0.05; done"), "hello from api")
+	app.Run(t, "tabwire", "forward", "api:8080")
+	app.Run(t, "tabwire", "navigate", "api:8080")
+	h.Contains(t, app.Run(t, "tabwire", "read"), "hello from api")
 }
 
 func TestPodman(t *testing.T) {

@@ -64,6 +64,15 @@ func (t *Table) askOffer(ctx context.Context, owner string, port int, page *forw
 	return offer, errAway()
 }
 
+// renewOffer has a new link offer an inherited forward's port, as it would a port that a page calls for the first time.
+func (t *Table) renewOffer(ctx context.Context, f forward, page *forward) {
+	// If that fails, so does the dial, which gives the reason.
+	if offer, err := t.askOffer(ctx, f.Owner, f.Port, page); err == nil && offer.Listening {
+		t.update(f.Owner, f.server, func(f *forward) { f.inherited = false })
+		t.troubles.set(f, nil)
+	}
+}
+
 func errAway() *fault.Error {
 	return fault.New(fault.NotConnected, "your machine's tunnel was down").WithHint("Try again.")
 }

@@ -23,7 +23,7 @@ var (
 func (b *bound) directPorts(owner string) (ports []string) {
 	for _, f := range b.forwards {
 		meant := b.meant(owner, f.BrowserPort)
-		if f.Owner == owner && meant.BrowserPort == f.BrowserPort && (f.probed || !f.Relayed) && len(ports) < maxDirectPorts {
+		if f.Owner == owner && meant.BrowserPort == f.BrowserPort && (f.probed || !f.Relayed) && !f.inherited && len(ports) < maxDirectPorts {
 			ports = append(ports, strconv.Itoa(f.BrowserPort))
 		}
 	}

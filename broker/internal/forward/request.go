@@ -76,6 +76,9 @@ func (r *routedTab) judge(ctx context.Context, request *bridge.PausedRequest) (t
 // reach returns the forward that a localhost port means. Only for a page of a dev server does it make one.
 func (r *routedTab) reach(c *session.Call, url string, port int, page *forward, isDocument bool) *forward {
 	known := r.table.bound.Load().meant(r.tab.Owner, port)
+	if known != nil && known.inherited {
+		r.table.renewOffer(c, *known, page)
+	}
 	if known != nil && (known.server != server{Port: port} || !known.Until.IsZero()) {
 		return known
 	}

@@ -99,6 +99,8 @@ type forward struct {
 	unbind func()
 	// probed says that the holder of the server's own port has been tried: with success if Relayed, and otherwise without.
 	probed bool
+	// inherited says that it is older than the owner's tunnel, whose link may never have offered its port.
+	inherited bool
 }
 
 func (f *forward) moved() bool { return f.BrowserPort != f.Port }
@@ -162,7 +164,7 @@ func (t *Table) Connected(machine Machine) (left func()) {
 		if f.Owner != owner {
 			return false
 		}
-		f.probed = false // The container may be a new one.
+		f.probed, f.inherited = false, f.Host == "" && f.Until.IsZero() // The container may be a new one.
 		return f.unbind == nil && t.bind(f) != nil
 	})
 	if t.publish(); len(t.Forwards) != before {
