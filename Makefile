@@ -12,7 +12,7 @@ TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 BUILD := CGO_ENABLED=0 go build
 export PATH := $(TOOLS)/node/node_modules/.bin:$(PATH):/usr/sbin:/sbin:/snap/bin
 
-.PHONY: dist release record-release cross test-dist build install demo test test-js lint lint-js lint-go format bench soak fuzz docs browser test-tools
+.PHONY: dist release record-release cross test-dist build install demo test check test-go test-js lint lint-js lint-go format bench soak fuzz docs browser test-tools
 
 build:
 	$(BUILD) -o bin/tabwire ./cmd/tabwire
@@ -26,11 +26,19 @@ install:
 demo: browser build
 	bin/tabwire demo
 
-# The Go checks run while the tools install, and the slowest packages start first. golangci-lint has run vet.
-test:
-	$(MAKE) -j2 lint-js lint-go
-	$(MAKE) build test-js
-	TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m ./e2e/cdp ./e2e/container ./e2e/trust ./e2e/debug ./...
+WITH_BROWSER := cdp container trust debug audit look localhost act spine connect install soak files released/browser
+GO_TEST = TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m
+
+# The slowest packages start first. golangci-lint has run vet.
+test: check
+	$(GO_TEST) $(addprefix ./e2e/,$(WITH_BROWSER))
+
+# All that needs no browser. The Go checks run while the tools install.
+check:
+	$(MAKE) -j2 lint-js lint-go test-js test-go
+
+test-go: build | test-tools
+	$(GO_TEST) $(filter-out $(addprefix tabwire/e2e/,$(WITH_BROWSER)),$(shell go list ./...))
 
 # The extension's logic, with no browser.
 test-js: node_modules/.package-lock.json

@@ -49,7 +49,7 @@ func BenchmarkScoreboard(b *testing.B) {
 		}
 	}
 	r.measureMemory()
-	fmt.Println(r.report.markdown(machine(b)))
+	fmt.Println(r.report.markdown(machine(b)) + "\n\n" + r.report.verdicts())
 	if *update {
 		r.report.publish(b)
 	}

@@ -94,9 +94,13 @@ func whole(value float64) string {
 
 func tableLine(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
 
+// verdicts is for whoever runs the benchmark. The docs get only the figures.
+func (r *report) verdicts() string {
+	return strings.Join(append([]string{tableLine("Measure", "tabwire", "Target", ""), "|---|---|---|---|"}, r.targets...), "\n")
+}
+
 func (r *report) markdown(machine string) string {
-	lines := []string{machine, "", tableLine("Measure", "tabwire", "Target", ""), "|---|---|---|---|"}
-	lines = append(lines, r.targets...)
+	lines := []string{machine}
 	for _, t := range r.tables {
 		header := []string{t.title}
 		for _, contender := range t.tools {

@@ -20,7 +20,7 @@ func NewLaptop(t Scope, options Options) *Stack {
 	Check(t, err)
 	browser := launch.Options{
 		Hub: s.Hub(), BridgePort: bridge.Port, Secret: strings.TrimSpace(string(secret)),
-		Headless: !options.Headed, AskConsent: options.AskConsent, Args: append([]string{ResolverRules}, options.BrowserArgs...),
+		Headless: !options.Headed, AskConsent: options.AskConsent, Args: options.browserArgs(),
 	}
 	if options.Headed {
 		s.Display = StartDisplay(t)

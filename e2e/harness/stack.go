@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,14 +25,26 @@ import (
 // ResolverRules make every *.test name this machine, and every other name nobody.
 const ResolverRules = "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
 
+// bareArgs leave out Chromium's own tab strip and bars, which take a third of a test's processor time to draw in software.
+var bareArgs = []string{"--kiosk", "--screen-info={1280x757}", "--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"}
+
 // Options describes a Stack.
 type Options struct {
 	// Headed runs the browser in a window, under Xvfb.
 	Headed bool
+	// Windows gives a headless browser the usual ones, with their bars.
+	Windows bool
 	// AskConsent makes the browser ask before an owner may do anything, as a person's does.
 	AskConsent  bool
 	BrowserArgs []string
 	Limits      broker.Limits
+}
+
+func (o Options) browserArgs() []string {
+	if o.Headed || o.Windows {
+		return append([]string{ResolverRules}, o.BrowserArgs...)
+	}
+	return slices.Concat([]string{ResolverRules}, bareArgs, o.BrowserArgs)
 }
 
 // Stack is a broker in this process, with a real Chromium and the real extension.
@@ -59,7 +72,7 @@ func NewStack(t Scope, options Options) *Stack {
 	config := broker.Config{
 		Home: s.Local.Home, SSHAddr: FreeAddress(t), BridgeAddr: FreeAddress(t), Log: Log(),
 		Launch: true, Headless: !options.Headed, AskConsent: options.AskConsent, Limits: options.Limits,
-		BrowserArgs: append([]string{ResolverRules}, options.BrowserArgs...),
+		BrowserArgs: options.browserArgs(),
 	}
 	if options.Headed {
 		s.Display = StartDisplay(t)

@@ -72,12 +72,21 @@ func (t *Tab) Intercept(ctx context.Context, added Interceptor) (remove func(), 
 			return nil
 		}
 		return func(ctx context.Context, request *PausedRequest) bool {
-			return t.Browser.judge().Permit(t.SiteOf(request)) == nil && handle(ctx, request)
+			return t.permitRequest(request) == nil && handle(ctx, request)
 		}
 	}
 	return t.raw.Intercept(ctx, Interceptor{
 		Rank: added.Rank, Patterns: added.Patterns, Fresh: added.Fresh, Paused: guard(added.Paused), Challenged: guard(added.Challenged),
 	})
+}
+
+func (t *Tab) permitRequest(request *PausedRequest) error {
+	if frame := t.Frame(request.FrameID); !frame.Gone() && !frame.IsMain() {
+		if err := frame.Parent().Permit(); err != nil {
+			return err
+		}
+	}
+	return t.Browser.judge().Permit(t.SiteOf(request))
 }
 
 // SiteOf is the site that will use a response: a document's own, and otherwise that of the frame that asked.

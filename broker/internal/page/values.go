@@ -7,7 +7,7 @@ import (
 	"tabwire/broker/internal/session"
 )
 
-// The plain values that handlers use. None of them leads to a tab.
+//nolint:revive // These are the plain values that handlers use, documented where they are declared. None leads to a tab.
 type (
 	Params       = bridge.Params
 	Point        = bridge.Point
