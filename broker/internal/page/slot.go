@@ -80,7 +80,13 @@ func (s Slot) Permit() error {
 }
 
 // Site is the URL that says whose content the frame holds. A blank, inline or blob frame has its maker's.
-func (s Slot) Site() string { return s.tab.known(s.raw.Site()) }
+func (s Slot) Site() string {
+	site := s.raw.Site()
+	if s.Permit() != nil {
+		return originAlone(site)
+	}
+	return s.tab.known(site) // The frame may have navigated since.
+}
 
 // URL is the frame's live URL.
 func (s Slot) URL() string {
