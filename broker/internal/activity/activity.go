@@ -127,21 +127,32 @@ func (l *Log) take(event bridge.Event) {
 	l.takeNetwork(event)
 }
 
-// siteOf is the site of the frame that something happened in, so that policy can withhold it.
-// Where the frame is not known, it is that of the target's outermost frame.
-func (l *Log) siteOf(frame *bridge.Frame, target *bridge.Target) string {
-	if frame != nil {
-		return frame.Site()
+// siteOf is the site of the frame that something happened in, and those of the frames around it, so that policy can withhold it.
+// Where the frame is not known, the target's outermost frame stands in.
+func (l *Log) siteOf(frame *bridge.Frame, target *bridge.Target) (site string, around []string) {
+	if frame == nil {
+		frame = l.iframeOf(target)
 	}
+	if frame == nil {
+		return l.tab.URL(), nil
+	}
+	for outer := frame.Parent(); outer != nil; outer = outer.Parent() {
+		around = append(around, outer.Site())
+	}
+	return frame.Site(), around
+}
+
+// iframeOf is a target's outermost frame, or nil if that is the main one.
+func (l *Log) iframeOf(target *bridge.Target) *bridge.Frame {
 	for !target.HasFrames() && target.Parent != nil {
 		target = target.Parent
 	}
 	if target.Type == bridge.TargetIframe {
 		for _, candidate := range l.tab.Frames() {
 			if candidate.Target() == target {
-				return candidate.Site()
+				return candidate
 			}
 		}
 	}
-	return l.tab.URL()
+	return nil
 }

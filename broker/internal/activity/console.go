@@ -36,6 +36,8 @@ type ConsoleEntry struct {
 	Site string
 	// Within is the frame's site, for a message of the browser's own whose Site is the URL that it concerns.
 	Within string
+	// Around is the sites of the frames that embed that frame.
+	Around []string
 	Stack  []StackFrame
 	// LoaderID names the main frame's document at the time.
 	LoaderID string
@@ -77,9 +79,10 @@ func (l *Log) takeConsole(event bridge.Event) {
 			event.Target.Post("Runtime.releaseObjectGroup", bridge.Params{"objectGroup": "console"})
 		}
 		if event.Decode(&called) && called.Type != "endGroup" && called.Type != "clear" {
+			site, around := l.siteOf(event.Target.FrameOf(called.ExecutionContextID), event.Target)
 			l.addConsole(called.Timestamp, ConsoleEntry{
 				Level: levelOf(called.Type), Source: "console", Text: format(called.Args),
-				Site: l.siteOf(event.Target.FrameOf(called.ExecutionContextID), event.Target), Stack: stackOf(called.StackTrace, called.Args...),
+				Site: site, Around: around, Stack: stackOf(called.StackTrace, called.Args...),
 			})
 		}
 	case "Runtime.exceptionThrown":
@@ -97,9 +100,10 @@ func (l *Log) takeConsole(event bridge.Event) {
 			if entry.Source == "network" {
 				entry.Text += " " + entry.URL
 			}
+			site, around := l.siteOf(nil, event.Target)
 			logged := ConsoleEntry{
 				Level: levelOf(entry.Level), Source: entry.Source, Text: entry.Text,
-				Site: l.siteOf(nil, event.Target), Stack: entry.StackTrace.CallFrames,
+				Site: site, Around: around, Stack: entry.StackTrace.CallFrames,
 			}
 			if strings.HasPrefix(entry.URL, "http") {
 				logged.Site, logged.Within = api.Clip(entry.URL, maxTextRunes), logged.Site
@@ -134,9 +138,10 @@ func (l *Log) takeException(event bridge.Event) {
 	if what := details.Exception.text(); !strings.Contains(text, what) {
 		text += " " + what
 	}
+	site, around := l.siteOf(event.Target.FrameOf(details.ExecutionContextID), event.Target)
 	l.addConsole(thrown.Timestamp, ConsoleEntry{
 		Level: LevelError, Source: "exception", Text: text,
-		Site: l.siteOf(event.Target.FrameOf(details.ExecutionContextID), event.Target), Stack: stack,
+		Site: site, Around: around, Stack: stack,
 	})
 }
 

@@ -12,9 +12,10 @@ import (
 // Message is a WebSocket frame or a server-sent event.
 type Message struct {
 	Seq int
-	// Request is the number of its socket or stream in Requests. URL and Site are that request's.
+	// Request is the number of its socket or stream in Requests. URL, Site and Around are that request's.
 	Request   int
 	URL, Site string
+	Around    []string
 	Time      time.Time
 	Sent      bool
 	// Binary data is in base64.
@@ -51,7 +52,7 @@ func (l *Log) takeMessage(name string, event bridge.Event) bool {
 	defer l.mu.Unlock()
 	// A socket that opened before the record began has no URL to check against policy.
 	if known := l.exchanges[e.RequestID]; known != nil && known.seq != 0 {
-		message.Request, message.URL, message.Site = known.seq, known.url, known.site
+		message.Request, message.URL, message.Site, message.Around = known.seq, known.url, known.site, known.around
 		l.Messages.Add(func(seq int) Message {
 			message.Seq = seq
 			return message

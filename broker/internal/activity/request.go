@@ -29,6 +29,8 @@ type Request struct {
 	Type string
 	// Site is the URL of the frame that made it.
 	Site string
+	// Around is the sites of the frames that embed that frame.
+	Around []string
 	// Initiator is the script or markup that made it.
 	Initiator StackFrame
 

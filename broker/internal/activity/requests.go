@@ -19,6 +19,7 @@ type exchange struct {
 	// seq is the newest hop's, or 0 while only its extra information has come.
 	seq                 int
 	loaderID, url, site string
+	around              []string
 	// began is on Chrome's own clock, in seconds.
 	began float64
 	// open is true until the end is seen. flying is too, but not for a stream, which never ends.
@@ -170,9 +171,10 @@ func (l *Log) begin(target *bridge.Target, e networkEvent) {
 	if strings.HasPrefix(url, "data:") || l.isLeftOut(url) {
 		return
 	}
+	site, around := l.siteOf(l.tab.Frame(e.FrameID), target)
 	request := Request{
 		ID: e.RequestID, target: target, Started: time.UnixMicro(int64(e.WallTime * 1e6)), Method: e.Request.Method,
-		URL: api.Clip(url, maxTextRunes), Type: strings.ToLower(e.Type), Site: l.siteOf(l.tab.Frame(e.FrameID), target),
+		URL: api.Clip(url, maxTextRunes), Type: strings.ToLower(e.Type), Site: site, Around: around,
 		Headers: keptHeaders(e.Request.Headers), Initiator: e.Initiator.StackFrame,
 	}
 	if frames := e.Initiator.Stack.CallFrames; len(frames) > 0 {
@@ -204,7 +206,7 @@ func (l *Log) begin(target *bridge.Target, e networkEvent) {
 		return request
 	})
 	known.loaderID, known.began, known.open = e.LoaderID, e.Timestamp, true
-	known.url, known.site = request.URL, request.Site
+	known.url, known.site, known.around = request.URL, request.Site, request.Around
 	if !isSocket {
 		if l.lastTraffic = time.Now(); !known.flying {
 			known.flying = true

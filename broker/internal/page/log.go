@@ -37,7 +37,7 @@ func newLog(t *Tab) *Log {
 		Console:  Ring[ConsoleEntry]{t, raw.Console, shownEntry},
 		Requests: Ring[LoggedRequest]{t, raw.Requests, shownRequest},
 		Messages: Ring[SocketMessage]{t, raw.Messages, func(permits func(string) bool, m SocketMessage) (SocketMessage, bool) {
-			return m, permits(m.Site) && permits(m.URL)
+			return m, permitsFrame(permits, m.Site, m.Around) && permits(m.URL)
 		}},
 	}
 }
@@ -57,12 +57,17 @@ func (t *Tab) permits() func(url string) bool {
 	}
 }
 
+// permitsFrame is Slot.Permit for a frame as it was when an entry was made.
+func permitsFrame(permits func(string) bool, site string, around []string) bool {
+	return permits(site) && !slices.ContainsFunc(around, func(outer string) bool { return !permits(outer) })
+}
+
 func shownEntry(permits func(string) bool, entry ConsoleEntry) (ConsoleEntry, bool) {
 	entry.Stack = slices.Clone(entry.Stack)
 	for i := range entry.Stack {
 		entry.Stack[i] = shownPlace(permits, entry.Stack[i])
 	}
-	return entry, permits(entry.Site) && (entry.Within == "" || permits(entry.Within))
+	return entry, permitsFrame(permits, entry.Site, entry.Around) && (entry.Within == "" || permits(entry.Within))
 }
 
 func shownPlace(permits func(string) bool, place StackFrame) StackFrame {
@@ -75,10 +80,10 @@ func shownPlace(permits func(string) bool, place StackFrame) StackFrame {
 // shownRequest passes a call to localhost that reached no server, which holds nothing but what its own page sent.
 func shownRequest(permits func(string) bool, r LoggedRequest) (LoggedRequest, bool) {
 	if !permits(r.URL) && !r.Explained {
-		return withheld(r), permits(r.Site)
+		return withheld(r), permitsFrame(permits, r.Site, r.Around)
 	}
 	r.Initiator = shownPlace(permits, r.Initiator)
-	return r, permits(r.Site)
+	return r, permitsFrame(permits, r.Site, r.Around)
 }
 
 func withheld(r LoggedRequest) LoggedRequest {

@@ -27,7 +27,7 @@ func fetch(p *pagetest.Page, frameID, url string) (seq int) {
 
 func TestTheLogWithholdsAForbiddenFramesMessages(t *testing.T) {
 	p := mixedPage(t)
-	for _, frame := range []string{top, "bank", "widget", "bank-in-widget", "blank", "blank-by-bank", "blank-in-bank"} {
+	for _, frame := range []string{top, "bank", "widget", "bank-in-widget", "blank", "blank-by-bank", "blank-in-bank", "app-in-bank"} {
 		p.LogError(frame, frame)
 	}
 	expect(t, "messages", consoleOf(p), "main widget blank")
@@ -46,10 +46,12 @@ func TestABrowserMessageNeedsBothItsURLAndItsFramePermitted(t *testing.T) {
 		{"about-the-bank", top, bankURL},
 		{"within-the-bank", "bank", "https://cdn.test/statement.png"},
 		{"the-banks-own", "bank", ""},
+		{"embedded-by-the-bank", "app-in-bank", appURL},
 	} {
 		p.Emit(row.target, "Log.entryAdded", page.Params{"entry": page.Params{"source": "security", "level": "error", "timestamp": 1, "text": row.text, "url": row.url}})
 	}
 	expect(t, "messages", consoleOf(p), "shown")
+	expect(t, "errors in a result", strings.Join(p.Call.TakeEffects(p.Call.Tab).ConsoleErrors, " "), "shown")
 }
 
 func TestAStackNamesOnlyTheOriginOfAForbiddenScript(t *testing.T) {
@@ -74,6 +76,8 @@ func TestTheLogWithholdsForbiddenRequestsAndTheirBodies(t *testing.T) {
 		{"bank", appURL, false, false},
 		{"bank", bankURL, false, false},
 		{"blank-by-bank", appURL, false, false},
+		{"app-in-bank", appURL, false, false},
+		{"app-in-bank", bankURL, false, false},
 	} {
 		name, finished := row.url+" from "+row.frame, make(chan page.LoggedRequest, 1)
 		log.OnFinish(func(request page.LoggedRequest) { finished <- request })
@@ -115,6 +119,7 @@ func TestASocketsMessagesNeedBothItsURLAndItsFramePermitted(t *testing.T) {
 		{"shown", top, "wss://app.test/live"},
 		{"to-the-bank", top, "wss://bank.test/live"},
 		{"within-the-bank", "bank", "wss://app.test/live"},
+		{"embedded-by-the-bank", "app-in-bank", "wss://app.test/live"},
 	} {
 		p.Emit(row.target, "Network.webSocketCreated", page.Params{"requestId": row.text, "url": row.url})
 		p.Emit(row.target, "Network.webSocketFrameReceived", page.Params{"requestId": row.text, "response": page.Params{"payloadData": row.text}})

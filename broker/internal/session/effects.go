@@ -155,6 +155,11 @@ func (c *Call) TakeEffects(tab *Tab) api.Effects {
 
 // MayShow reports whether policy permits both the site that a console message concerns and the frame that it came from.
 func (c *Call) MayShow(entry activity.ConsoleEntry) bool {
+	for _, outer := range entry.Around {
+		if c.Permit(outer) != nil {
+			return false
+		}
+	}
 	return c.Permit(entry.Site) == nil && (entry.Within == "" || c.Permit(entry.Within) == nil)
 }
 
