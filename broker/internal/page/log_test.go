@@ -49,9 +49,9 @@ func TestABrowserMessageNeedsBothItsURLAndItsFramePermitted(t *testing.T) {
 		{"embedded-by-the-bank", "app-in-bank", appURL},
 	} {
 		p.Emit(row.target, "Log.entryAdded", page.Params{"entry": page.Params{"source": "security", "level": "error", "timestamp": 1, "text": row.text, "url": row.url}})
+		expect(t, row.text+": in a result", len(p.Call.TakeEffects(p.Call.Tab).ConsoleErrors) == 1, row.text == "shown")
 	}
 	expect(t, "messages", consoleOf(p), "shown")
-	expect(t, "errors in a result", strings.Join(p.Call.TakeEffects(p.Call.Tab).ConsoleErrors, " "), "shown")
 }
 
 func TestAStackNamesOnlyTheOriginOfAForbiddenScript(t *testing.T) {
