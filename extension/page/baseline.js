@@ -1,4 +1,4 @@
-// What a frame draws, as a flat list of elements for broker/ops/baseline to compare.
+// What a frame draws, as a flat list of elements for broker/internal/ops/baseline to compare.
 
 import { shortSelector } from './describe.js';
 import { attr, pageRoot, tagOf } from './dom.js';

@@ -87,6 +87,14 @@ test('a shared tab meets a denial only while the agent acts in it', async () => 
   assert.ok(!isBlocked(TAB, 'https://bank.test/'));
 });
 
+test("an agent's input takes a shared tab to no site beyond its token's", async () => {
+  brief({ owner: { sites: ['app.test', 'mail.test'] } });
+  lease('https://app.test/', { shared: true });
+  await click();
+  assert.deepEqual([isBlocked(TAB, 'https://bank.test/'), isBlocked(TAB, 'https://mail.test/')], [true, false]);
+  assert.ok(!isBlocked(TAB, 'https://api.test/', 'xmlhttprequest'), "the person's page goes on working");
+});
+
 test('only a tab that was held by mistake is loaded again', async () => {
   await click();
   await block('https://bank.test/');

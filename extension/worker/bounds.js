@@ -10,6 +10,7 @@ import { covered, EVERY_SITE, intersect, isLoopback, LOCALHOST, siteOf, split } 
  * @typedef {object} Bounds
  * @property {string[]} allowed Sites beyond this machine.
  * @property {string[]} local Sites on this machine, which "all sites" leaves out.
+ * @property {string[]} limit What its token and the policy leave open, whatever its grant.
  * @property {string[]} denied What the policy denies.
  * @property {string[]} forwardable The part of localhost that its token and the policy let a forward open.
  * @property {string[]} others Other owners' forwards.
@@ -44,6 +45,7 @@ function workOut(id) {
   return {
     allowed: intersect(limit, everywhere ? [EVERY_SITE] : granted).filter((site) => !isLoopback(site)),
     local: intersect(limit, granted.filter(isLoopback)),
+    limit,
     denied: policy.denied,
     forwardable: intersect(limit, [LOCALHOST]),
     others: owners.flatMap((other) => (other.id === id ? [] : other.forwards.map(onLoopback))),
@@ -66,6 +68,7 @@ export function strictest(all) {
   return all.reduce((some, others) => ({
     allowed: intersect(some.allowed, others.allowed),
     local: intersect(some.local, others.local),
+    limit: intersect(some.limit, others.limit),
     forwardable: intersect(some.forwardable, others.forwardable),
     denied: [...new Set([...some.denied, ...others.denied])],
     others: [...new Set([...some.others, ...others.others])],

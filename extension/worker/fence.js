@@ -65,10 +65,22 @@ const layer = (action, sites, types = EVERYTHING) => ({ action, sites, types });
  * @param {{shared?: boolean, isDriven?: boolean, isOpen?: boolean, isJudged?: boolean}} tab
  * @returns {Layer[]}
  */
-function layersOf({ allowed, local, forwardable, denied, others, closed }, { shared, isDriven, isOpen, isJudged }) {
+function layersOf(
+  { allowed, local, limit, forwardable, denied, others, closed },
+  { shared, isDriven, isOpen, isJudged },
+) {
   const judged = { ...layer('allow', isJudged ? forwardable : []), types: PAUSABLE, isPaused: true };
-  // The person's tab works as their own would, except while what it does is the agent's doing.
-  if (shared) return [layer('block', others), judged, layer('block', [...closed, ...(isDriven ? denied : [])])];
+  if (shared) {
+    // The person's tab works as their own would, except while what it does is the agent's doing.
+    const isLimited = isDriven && !limit.includes(EVERY_SITE);
+    return [
+      layer('block', isLimited ? [EVERY_SITE] : [], ['main_frame']),
+      layer('allow', isLimited ? limit : [], ['main_frame']),
+      layer('block', others),
+      judged,
+      layer('block', [...closed, ...(isDriven ? denied : [])]),
+    ];
+  }
   const isUnbounded = isOpen || allowed.includes(EVERY_SITE);
   return [
     layer('block', isUnbounded ? [] : [EVERY_SITE], VISITS),

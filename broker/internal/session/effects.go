@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	// maxPendingErrors is how many wait for policy to be applied. Further ones are only counted.
+	maxPendingErrors = 100
 	// maxReportedErrors and maxErrorRunes keep a noisy page from flooding every result.
 	maxReportedErrors    = 3
 	maxErrorRunes        = 200
@@ -104,7 +106,7 @@ func (t *Tab) BeganDownload(since Progress) bool { return t.Progress().downloads
 func (t *Tab) NoteError(entry activity.ConsoleEntry) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.effects.errors) < maxReportedErrors {
+	if len(t.effects.errors) < maxPendingErrors {
 		t.effects.errors = append(t.effects.errors, entry)
 	} else {
 		t.effects.moreErrors++
@@ -144,11 +146,14 @@ func (c *Call) TakeEffects(tab *Tab) api.Effects {
 	if c.Permit(tab.URL()) != nil {
 		return report
 	}
-	report.Downloads, report.MoreErrors = pending.downloads, pending.moreErrors
-	for _, entry := range pending.errors {
-		if c.MayShow(entry) {
-			report.ConsoleErrors = append(report.ConsoleErrors, api.Clip(entry.Text, maxErrorRunes))
-		}
+	report.Downloads = pending.downloads
+	shown := slices.DeleteFunc(pending.errors, func(entry activity.ConsoleEntry) bool { return !c.MayShow(entry) })
+	for _, entry := range shown[:min(len(shown), maxReportedErrors)] {
+		report.ConsoleErrors = append(report.ConsoleErrors, api.Clip(entry.Text, maxErrorRunes))
+	}
+	// The further ones may be a forbidden frame's, if any of these was.
+	if report.MoreErrors = len(shown) - len(report.ConsoleErrors); len(shown) == maxPendingErrors {
+		report.MoreErrors += pending.moreErrors
 	}
 	return report
 }
