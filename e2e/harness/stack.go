@@ -25,8 +25,11 @@ import (
 // ResolverRules make every *.test name this machine, and every other name nobody.
 const ResolverRules = "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
 
-// bareArgs leave out Chromium's own tab strip and bars, which take a third of a test's processor time to draw in software.
-var bareArgs = []string{"--kiosk", "--screen-info={1280x757}", "--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"}
+// Drawing Chromium's own interface in software takes a third of a test's processor time.
+var (
+	plainArgs  = []string{"--disable-gpu", "--animation-duration-scale=0", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"}
+	noBarsArgs = []string{"--kiosk", "--screen-info={1280x757}"}
+)
 
 // Options describes a Stack.
 type Options struct {
@@ -41,10 +44,14 @@ type Options struct {
 }
 
 func (o Options) browserArgs() []string {
-	if o.Headed || o.Windows {
+	switch {
+	case o.Headed:
 		return append([]string{ResolverRules}, o.BrowserArgs...)
+	case o.Windows || o.AskConsent: // The popup hangs from the toolbar.
+		return slices.Concat([]string{ResolverRules}, plainArgs, o.BrowserArgs)
+	default:
+		return slices.Concat([]string{ResolverRules}, plainArgs, noBarsArgs, o.BrowserArgs)
 	}
-	return slices.Concat([]string{ResolverRules}, bareArgs, o.BrowserArgs)
 }
 
 // Stack is a broker in this process, with a real Chromium and the real extension.
