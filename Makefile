@@ -26,7 +26,7 @@ install:
 demo: browser build
 	bin/tabwire demo
 
-WITH_BROWSER := cdp container trust debug audit look localhost act spine connect install soak files released/browser
+WITH_BROWSER := cdp container trust debug audit apps look localhost act spine connect install soak files released/browser
 GO_TEST = TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m
 
 # The slowest packages start first. golangci-lint has run vet.
@@ -101,6 +101,7 @@ bench: node_modules/.package-lock.json $(AGENT_BROWSER)
 	go test ./e2e/bench -v -timeout 30m -bench . -benchtime 1x -agent-browser $(AGENT_BROWSER_BINARY) $(BENCH)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/connect -run '^$$' -bench Pacing -benchtime 1x)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/localhost -run '^$$' -bench ThousandModules -benchtime 1x)
+	$(if $(findstring -only,$(BENCH)),,go test ./e2e/apps -run '^$$' -bench Sweep -benchtime 1x)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/container -run '^$$' -bench FirstCall -benchtime 5x)
 
 $(AGENT_BROWSER): | test-tools

@@ -83,8 +83,9 @@ func (in *Input) send(method string, build func(state *inputState) Params) {
 }
 
 func (s *inputState) mouseEvent(kind string, button Button, count int) Params {
+	// A mouse has no sensor, and reports half pressure while any button is down.
 	return Params{
-		"type": kind, "x": s.pointer.X, "y": s.pointer.Y,
+		"force": 0.5 * float64(min(s.buttons, 1)), "type": kind, "x": s.pointer.X, "y": s.pointer.Y,
 		"button": button, "buttons": s.buttons, "clickCount": count, "modifiers": s.modifiers,
 	}
 }
@@ -116,6 +117,15 @@ func (in *Input) ButtonUp(button Button, count int) {
 	in.send("Input.dispatchMouseEvent", func(state *inputState) Params {
 		state.buttons &^= button.bit()
 		return state.mouseEvent("mouseReleased", button, count)
+	})
+}
+
+// Wheel turns the wheel where the mouse is.
+func (in *Input) Wheel(delta Point) {
+	in.send("Input.dispatchMouseEvent", func(state *inputState) Params {
+		event := state.mouseEvent("mouseWheel", "none", 0)
+		event["deltaX"], event["deltaY"] = delta.X, delta.Y
+		return event
 	})
 }
 
@@ -180,5 +190,9 @@ func keyEvent(kind string, key Key, held Modifiers) (event Params, text string) 
 	if key.needsShift {
 		held |= Shift
 	}
-	return Params{"type": kind, "key": name, "code": key.Code, "windowsVirtualKeyCode": key.keyCode, "modifiers": held}, text
+	event = Params{"type": kind, "key": name, "code": key.Code, "windowsVirtualKeyCode": key.keyCode, "modifiers": held}
+	if key.location != 0 {
+		event["location"], event["isKeypad"] = key.location, key.location == onNumpad
+	}
+	return event, text
 }

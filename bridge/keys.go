@@ -20,6 +20,13 @@ const (
 	Shift
 )
 
+// The locations of keys that a keyboard has twice.
+const (
+	onLeft = 1 + iota
+	onRight
+	onNumpad
+)
+
 // Key is one key of a US keyboard, or a character that has none.
 type Key struct {
 	Name string
@@ -29,6 +36,7 @@ type Key struct {
 	keyCode  int
 	shifted  string
 	modifier Modifiers
+	location int
 	// needsShift marks a character that is typed with Shift held.
 	needsShift bool
 }
@@ -64,6 +72,7 @@ var keyboard = sync.OnceValue(func() map[string]Key {
 	named := map[string]int{
 		"Backspace": 8, "Tab": 9, "Pause": 19, "CapsLock": 20, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
 		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "ContextMenu": 93,
+		"PrintScreen": 44, "NumLock": 144, "ScrollLock": 145,
 	}
 	for n := 1; n <= 12; n++ {
 		named[fmt.Sprint("F", n)] = 111 + n
@@ -73,10 +82,30 @@ var keyboard = sync.OnceValue(func() map[string]Key {
 	}
 	keys["enter"] = Key{Name: "Enter", Code: "Enter", Text: "\r", keyCode: 13}
 	keys["space"] = Key{Name: " ", Code: "Space", Text: " ", keyCode: 32}
-	keys["shift"] = Key{Name: "Shift", Code: "ShiftLeft", keyCode: 16, modifier: Shift}
-	keys["control"] = Key{Name: "Control", Code: "ControlLeft", keyCode: 17, modifier: Control}
-	keys["alt"] = Key{Name: "Alt", Code: "AltLeft", keyCode: 18, modifier: Alt}
-	keys["meta"] = Key{Name: "Meta", Code: "MetaLeft", keyCode: 91, modifier: Meta}
+	for _, key := range []Key{
+		{Name: "Shift", keyCode: 16, modifier: Shift}, {Name: "Control", keyCode: 17, modifier: Control},
+		{Name: "Alt", keyCode: 18, modifier: Alt}, {Name: "Meta", keyCode: 91, modifier: Meta},
+	} {
+		name := strings.ToLower(key.Name)
+		key.Code, key.location = key.Name+"Left", onLeft
+		keys[name], keys[name+"left"] = key, key
+		if key.Code, key.location = key.Name+"Right", onRight; key.modifier == Meta {
+			key.keyCode++
+		}
+		keys[name+"right"] = key
+	}
+	numpad := func(name, text string, keyCode int) {
+		keys["numpad"+strings.ToLower(name)] = Key{Name: text, Code: "Numpad" + name, Text: text, keyCode: keyCode, location: onNumpad}
+	}
+	for digit := range 10 {
+		numpad(fmt.Sprint(digit), fmt.Sprint(digit), 96+digit)
+	}
+	numpad("Multiply", "*", 106)
+	numpad("Add", "+", 107)
+	numpad("Subtract", "-", 109)
+	numpad("Decimal", ".", 110)
+	numpad("Divide", "/", 111)
+	keys["numpadenter"] = Key{Name: "Enter", Code: "NumpadEnter", Text: "\r", keyCode: 13, location: onNumpad}
 	for alias, name := range map[string]string{
 		" ": "space", "\n": "enter", "\t": "tab", "return": "enter", "esc": "escape", "del": "delete", "ctrl": "control",
 		"cmd": "meta", "command": "meta", "option": "alt", "up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright",

@@ -33,9 +33,14 @@ var (
 	}))
 	Fill = declare[FillParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "fill", Summary: "Replace a field's text and read it back.",
-		Details: "It also takes an editable region, a date (2026-12-31), a select's option, and true or false for a checkbox. " +
-			"If the page changes or rejects the text, the result says what the field holds.",
+		Details: "It also takes a code editor, an editable region, a date (2026-12-31), a select's option, and true or false for a checkbox. " +
+			"It fails if the field rejects or loses the text. If the field only reformats it, the result says what it holds.",
 		Example: `{"target": "label=Email", "text": "a@example.test"}`, Args: []string{"target", "text"}, Core: true,
+	}))
+	Paste = declare[PasteParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
+		Name: "paste", Summary: "Paste text at the caret, without the person's clipboard.",
+		Details: "An editor adds no indents or brackets to it, and a terminal or a grid takes it as it takes a real paste.",
+		Example: `{"target": "label=Query", "text": "select 1"}`, Args: []string{"target", "text"},
 	}))
 	TypeText = declare[TypeParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "type", Summary: "Press a key for each character, after what the field holds.",
@@ -68,18 +73,18 @@ var (
 		Example: `{"target": "label=Country", "option": ["Norway"]}`, Args: []string{"target", "option"}, Core: true,
 	}))
 	Drag = declare[DragParams, ActionResult](NeedsPage, changes, untrusted, action(Spec{
-		Name: "drag", Summary: "Drag an element onto another, or by a distance; pointer and HTML5 drags alike.",
+		Name: "drag", Summary: "Drag an element or a point onto another element, or by a distance; pointer and HTML5 drags alike.",
 		Example: `{"from": "#card", "to": "#done"}`, Args: []string{"from", "to"},
 	}))
 	Scroll = declare[ScrollParams, ScrollResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "scroll", Summary: "Scroll the page or a container, bring an element into view, or scroll until one loads.",
 		Details: "With only a target, it is brought into view. With a direction or `until`, the target's container scrolls, " +
-			"or with no target the page's main one.",
+			"or with no target the page's main one. Where nothing scrolls natively, as in a map or an editor, it turns the wheel.",
 		Example: `{"direction": "down"}`, Args: []string{"target"}, Timeout: 30 * time.Second,
 	}))
 	FormFill = declare[FormParams, FormResult](NeedsPage, changes, untrusted, action(Spec{
 		Name: "form.fill", Summary: "Fill many fields, selects and checkboxes; optionally submit and see what changed.",
-		Details: "Fields are filled in order. The form is not submitted if a field fails or ends up empty. " +
+		Details: "Fields are filled in order. An autocomplete's option is picked. The form is not submitted if a field fails, or loses its value. " +
 			"The command line takes TARGET=VALUE arguments, or one JSON object.",
 		Example: `{"fields": {"label=Email": "a@example.test", "label=I agree": "true"}, "submit": "text=Save"}`,
 		Args:    []string{"fields"}, Core: true, Timeout: 30 * time.Second,
@@ -155,8 +160,16 @@ type MouseParams struct {
 // FillParams is the parameters of Fill.
 type FillParams struct {
 	Target
-	Text   string `json:"text" help:"Empty clears it" is:"required"`
-	Submit bool   `json:"submit,omitempty" help:"Then press Enter"`
+	Text    string `json:"text" help:"Empty clears it" is:"required"`
+	Submit  bool   `json:"submit,omitempty" help:"Then press Enter"`
+	Replace string `json:"replace,omitempty" help:"Replace only this passage, which must stand in it once" is:"rare"`
+	Aftermath
+}
+
+// PasteParams is the parameters of Paste.
+type PasteParams struct {
+	OptionalTarget
+	Text string `json:"text" help:"With no target, it goes to what has the focus" is:"required"`
 	Aftermath
 }
 
@@ -199,10 +212,12 @@ type SelectParams struct {
 
 // DragParams is the parameters of Drag.
 type DragParams struct {
-	From string  `json:"from" help:"What to drag" kind:"target" is:"required"`
-	To   string  `json:"to,omitempty" help:"Where to drop it" kind:"target"`
-	DX   float64 `json:"dx,omitempty" help:"CSS px to the right of that, or of the start"`
-	DY   float64 `json:"dy,omitempty" help:"CSS px below that, or below the start"`
+	From string   `json:"from,omitempty" help:"What to drag" kind:"target"`
+	X    *float64 `json:"x,omitempty" help:"Where to start, in CSS px; from the corner of that, if it is given"`
+	Y    *float64 `json:"y,omitempty"`
+	To   string   `json:"to,omitempty" help:"Where to drop it" kind:"target"`
+	DX   float64  `json:"dx,omitempty" help:"CSS px to the right of that, or of the start"`
+	DY   float64  `json:"dy,omitempty" help:"CSS px below that, or below the start"`
 	Aftermath
 }
 
@@ -213,7 +228,7 @@ type ActionResult struct {
 	Target string `json:"target,omitempty"`
 	// Value is what the field holds now, masked if it is a secret.
 	Value *string `json:"value,omitempty"`
-	// Differs says that the page changed or rejected what was entered.
+	// Differs says that the field reformatted what was entered.
 	Differs bool `json:"differs,omitempty"`
 	Effects
 	Diff string `json:"diff,omitempty"`
@@ -285,10 +300,15 @@ type ScrollResult struct {
 	Y    int `json:"y"`
 	MaxX int `json:"max_x"`
 	MaxY int `json:"max_y"`
+	// Wheel says that a script took a turn of the wheel, and so only it knows the position.
+	Wheel bool `json:"wheel,omitempty"`
 }
 
 // Text implements Result.
 func (r ScrollResult) Text() string {
+	if r.Wheel {
+		return r.ActionResult.Text()
+	}
 	place := fmt.Sprintf("; at y %d of %d", r.Y, r.MaxY)
 	if r.MaxX > 0 {
 		place += fmt.Sprintf(", x %d of %d", r.X, r.MaxX)

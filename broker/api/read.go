@@ -29,6 +29,7 @@ var Read = declare[ReadParams, Reading](NeedsPage, readOnly, untrusted, Spec{
 	Summary: "Read the page or PDF, or several URLs. Overflow goes to a file.",
 	Details: "article is the main content as Markdown, or the whole page where none stands out; markdown is always " +
 		"the whole page. Each `url` is loaded in a tab of its own, which is closed again. " +
+		"A code editor as the `target` gives its whole document, and moves its caret to the start. " +
 		"The budgets are about 1,000, 4,000 and 16,000 tokens.",
 	Example: `{"format": "text"}`,
 	Group:   GroupLook, Args: []string{"url"},
@@ -53,6 +54,8 @@ type Content struct {
 	// Content is only the start when File is set.
 	Content string `json:"content"`
 	File    string `json:"file,omitempty"`
+	// Partial says what the content lacks, such as the lines that an editor has not drawn.
+	Partial string `json:"partial,omitempty"`
 	// Status is the HTTP status of a page that is an error.
 	Status int `json:"status,omitempty"`
 	// Error is set for one of several URLs that could not be read.
@@ -63,6 +66,9 @@ func (c Content) text() string {
 	head := pageLine(c.Title, c.URL)
 	if c.Status != 0 {
 		head += fmt.Sprintf(" (HTTP %d)", c.Status)
+	}
+	if c.Partial != "" {
+		head += "\nPartial: " + c.Partial
 	}
 	switch {
 	case c.Error != nil:
@@ -104,10 +110,11 @@ var Table = declare[TableParams, Rows](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "table",
 	Summary: "Read a table or grid, with filters, chosen columns and paging.",
 	Details: "A condition is COLUMN OP VALUE, with = != ~ (contains) !~ > >= < <=, or a bare phrase for any column. " +
-		"Case is ignored, and amounts compare as numbers. A file is CSV.",
+		"Case is ignored, and amounts compare as numbers, as the page's language writes them. A file is CSV. " +
+		"`all` reads up to 100,000 rows of a virtualized grid by scrolling it, and puts it back; those rows have no refs.",
 	Example: `{"where": ["Status=Paid", "Total>100"], "column": ["Order", "Total"], "limit": 5}`,
 	Group:   GroupLook, Args: []string{"target"},
-	Scope: auth.ScopeRead,
+	Scope: auth.ScopeRead, Timeout: 2 * time.Minute,
 })
 
 // TableParams are the parameters of Table.
@@ -115,6 +122,7 @@ type TableParams struct {
 	OptionalTarget
 	Where   []string `json:"where,omitempty" help:"Conditions that must all hold, such as Status=Paid"`
 	Columns []string `json:"column,omitempty" help:"Columns to return, by name or number"`
+	All     bool     `json:"all,omitempty" help:"Scroll through a grid that draws only what is in view"`
 	Paging
 }
 
@@ -133,7 +141,10 @@ type Rows struct {
 	Matched int   `json:"matched"`
 	Total   int   `json:"total"`
 	// Undrawn counts the rows that a virtualized grid declares and has not put in the page.
-	Undrawn int `json:"undrawn,omitempty"`
+	Undrawn        int `json:"undrawn,omitempty"`
+	UndrawnColumns int `json:"undrawn_columns,omitempty"`
+	// Stopped says why `all` did not get to the end.
+	Stopped string `json:"stopped,omitempty"`
 	Saved
 }
 
@@ -162,14 +173,20 @@ func (r Rows) Text() string {
 	}
 	lines := []string{join(r.Columns)}
 	for _, row := range r.Rows {
-		lines = append(lines, join(row.Cells)+" ["+row.Ref+"]")
+		lines = append(lines, strings.TrimSuffix(join(row.Cells)+" ["+row.Ref+"]", " []"))
 	}
 	summary := pageOf(r.Offset, len(r.Rows), r.Matched, "row")
 	if r.Matched != r.Total {
 		summary += fmt.Sprintf(" Filtered from %d.", r.Total)
 	}
+	if r.Stopped != "" {
+		summary += fmt.Sprintf(" It stopped %s, after %s.", r.Stopped, Count(r.Total, "row"))
+	}
 	if r.Undrawn > 0 {
-		summary += fmt.Sprintf(" The grid has %d more, which it draws when scrolled.", r.Undrawn)
+		summary += fmt.Sprintf(" The grid has %d more, which it draws when scrolled; `all` does that.", r.Undrawn)
+	}
+	if r.UndrawnColumns > 0 {
+		summary += fmt.Sprintf(" It has not drawn %s.", Count(r.UndrawnColumns, "column"))
 	}
 	return strings.Join(append(lines, summary), "\n") + r.text("row")
 }

@@ -45,7 +45,9 @@ type Picture struct {
 	Height int    `json:"height"`
 	// Unchanged says that there is no file, because of if_changed.
 	Unchanged bool `json:"unchanged,omitempty"`
-	// Controls describes what the drawn refs label.
+	// Partial says what the picture lacks of what was asked for.
+	Partial string `json:"partial,omitempty"`
+	// Labels describes what the drawn refs label.
 	Labels       []string `json:"labels,omitempty"`
 	MaskedFrames int      `json:"masked_frames,omitempty"`
 }
@@ -55,7 +57,7 @@ func (p Picture) Text() string {
 	if p.Unchanged {
 		return "unchanged since the last picture"
 	}
-	return Lines(fmt.Sprintf("%s %dx%d", p.File, p.Width, p.Height), maskedNote(p.MaskedFrames), Lines(p.Labels...))
+	return Lines(fmt.Sprintf("%s %dx%d", p.File, p.Width, p.Height), p.Partial, maskedNote(p.MaskedFrames), Lines(p.Labels...))
 }
 
 func maskedNote(frames int) string {

@@ -27,12 +27,19 @@ func CompleteURL(given string) (string, error) {
 	if hostPort == "" || hostPort[0] == '.' || hostPort[0] == ':' || strings.Contains(hostPort, " ") {
 		return "", notURL(given)
 	}
+	if host := hostPort[strings.LastIndex(hostPort, "@")+1:]; strings.ContainsAny(host, "=>\"'") || strings.LastIndex(host, "[") > 0 || isRef(url) {
+		return "", fault.New(fault.InvalidParams, "%q names an element, and is no URL", Clip(given, maxEchoedRunes)).WithHint("Give it as `target`.")
+	}
 	_, err := netip.ParseAddr(strings.Trim(hostPort, "[]"))
 	isLocal := err == nil || !strings.Contains(hostPort, ".") || strings.HasSuffix(hostPort, ".localhost")
 	if isLocal || (strings.Contains(hostPort, ":") && !strings.HasSuffix(hostPort, ":443")) {
 		return "http://" + url, nil
 	}
 	return "https://" + url, nil
+}
+
+func isRef(word string) bool {
+	return len(word) > 1 && strings.TrimRight(word, "0123456789") == "e"
 }
 
 func isScheme(word string) bool {

@@ -36,10 +36,9 @@ func TestResultGivesWhatTheFieldReallyHolds(t *testing.T) {
 	agent := h.Open(t, `<input id=digits oninput="this.value = this.value.replace(/\D/g, '')"><input id=short maxlength=3>
 		<input id=never onbeforeinput="event.preventDefault()"><input id=fixed readonly><button id=button></button>`)
 	for target, want := range map[string]string{"#digits": "12", "#short": "a1b", "#never": ""} {
-		result := h.Call(agent, api.Fill, h.P{"target": target, "text": "a1b2"})
-		h.Equal(t, [2]any{*result.Value, result.Differs}, [2]any{want, true})
+		agent.Fails(fault.NoEffect, "fill", h.P{"target": target, "text": "a1b2"}, `holds "`+want+`"`)
 	}
-	h.Contains(t, agent.Text("type", h.P{"target": "#digits", "text": "x3"}), `but it holds "123"`)
+	agent.Fails(fault.NoEffect, "type", h.P{"target": "#digits", "text": "x3"}, `holds "123"`)
 	agent.Fails(fault.NoEffect, "fill", h.P{"target": "#never", "text": "x", "submit": true})
 	agent.Fails(fault.Disabled, "fill", h.P{"target": "#fixed", "text": "x", "timeout": "500ms"})
 	agent.Fails(fault.WrongElement, "fill", h.P{"target": "#button", "text": "x"})

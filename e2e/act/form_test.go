@@ -34,7 +34,7 @@ func TestEachTextOfAFormReachesOnlyItsOwnField(t *testing.T) {
 	}
 	t.Run("rejects a text", func(t *testing.T) {
 		agent := h.Open(t, fields+`<script>b.onbeforeinput = (event) => event.preventDefault()</script>`)
-		h.Contains(t, agent.Text("form.fill", values), `but it holds ""`)
+		agent.Fails(fault.NoEffect, "form.fill", values, `holds ""`)
 		h.Equal(t, agent.Eval(state), "1||3|3|5")
 	})
 	t.Run("opens a dialog", func(t *testing.T) {
@@ -98,7 +98,7 @@ func TestEachKeyOfAFormReachesOnlyItsOwnField(t *testing.T) {
 	})
 	t.Run("resets the select", func(t *testing.T) {
 		agent := h.Open(t, fields+`<script>e.oninput = () => b.value = 'x'</script>`)
-		h.Contains(t, agent.Text("form.fill", values), `but it holds "x"`)
+		agent.Fails(fault.NoEffect, "form.fill", values, `holds "x"`)
 	})
 	t.Run("opens a dialog", func(t *testing.T) {
 		agent := h.Open(t, fields+`<script>b.onchange = () => alert('Wait')</script>`)

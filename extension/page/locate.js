@@ -4,7 +4,7 @@ import { attr, is, pageRoot, queryDeep, referencedBy, rootsIn } from './dom.js';
 import { Fault } from './fault.js';
 import { matchCSS, matchXPath } from './locate/css.js';
 import { bestMatches, labelText, preferVisible, textCandidates } from './locate/words.js';
-import { nameOf } from './names.js';
+import { nameOf, spellingsOf } from './names.js';
 import { canonicalRole, ROLES, roleOf } from './roles.js';
 import { checkedOf, expandedOf, isDisabled, levelOf, pressedOf, selectedOf } from './states.js';
 import { quote } from './strings.js';
@@ -33,12 +33,32 @@ const STATES = {
 };
 
 /**
- * @param {string} target CSS, or text=, label=, placeholder=, alt=, title=, testid=, role= or xpath=.
+ * @param {string} target CSS, or text=, label=, placeholder=, alt=, title=, testid=, role= or xpath=; or several, joined by >>.
  * @param {Element} [scope] Where to look; by default, the whole frame.
  * @param {import('./dom.js').Root[]} [roots] The scope's, where the caller already has them.
  * @returns {Element[]}
  */
 export function locate(target, scope, roots) {
+  const [first, ...rest] = stepsOf(target);
+  if (rest.length === 0) return locateStep(target, scope, roots);
+  const found = locateStep(first, scope, roots).flatMap((outer) => locate(rest.join(' >> '), outer));
+  // The marks may be part of a text, as in "Home >> Shop".
+  return found.length === 0 && /^\s*text\s*=/.test(target) ? locateStep(target, scope, roots) : [...new Set(found)];
+}
+
+/**
+ * @param {string} target
+ * @returns {string[]} The parts of `A >> B`, where B is looked for inside A.
+ */
+export function stepsOf(target) {
+  // An apostrophe in a bare text opens no quotation.
+  const marks = target.matchAll(/[=[(]\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(\s>>\s)(?=\s*\S)/g);
+  const cuts = [...marks].filter(([, separator]) => separator).map(({ index }) => index);
+  return [-4, ...cuts].map((start, at) => target.slice(start + 4, cuts[at]));
+}
+
+/** @type {typeof locate} */
+function locateStep(target, scope, roots) {
   const trimmed = target.trim();
   const [, kind, body] = /^(text|label|placeholder|alt|title|testid|role|css|xpath)\s*=\s*(.*)$/s.exec(trimmed) ?? [];
   if (kind === 'xpath' || /^\(?\/\//.test(trimmed)) return matchXPath(body ?? trimmed, scope ?? document);
@@ -90,7 +110,7 @@ export function matchRole(role, name, scope, accepts = () => true) {
   );
   return name
     ? bestMatches(
-        found.map((element) => [element, nameOf(element)]),
+        found.flatMap((element) => spellingsOf(element).map((text) => /** @type {Candidate} */ ([element, text]))),
         name,
       )
     : found;

@@ -54,6 +54,18 @@ export function nameOf(element, role = roleOf(element)) {
 
 /**
  * @param {Element} element
+ * @returns {string[]} Its name, and that as a style sheet's text-transform shows it.
+ */
+export function spellingsOf(element) {
+  const name = nameOf(element);
+  const transform = name ? getComputedStyle(element).textTransform : 'none';
+  if (transform === 'none') return [name];
+  const capitalized = name.replace(/(?<!\S)\p{Ll}/gu, (letter) => letter.toUpperCase());
+  return [name, { uppercase: name.toUpperCase(), lowercase: name.toLowerCase() }[transform] ?? capitalized];
+}
+
+/**
+ * @param {Element} element
  * @returns {string} The name that its content would give it, whatever its role.
  */
 export function contentName(element) {
@@ -99,6 +111,8 @@ function givenName(element, walk) {
       seen: new Set(referenced.includes(element) ? [] : [element]),
       referenced: true,
     });
+    // What has named one part of a name is not said again in another.
+    for (const label of referenced) walk.seen.add(label);
     if (name) return name;
   }
   return (
@@ -156,16 +170,33 @@ function partOf(element, walk) {
   walk.seen.add(element);
   if (tag === 'br') return ' ';
   const style = getComputedStyle(element);
-  if (!walk.hiddenToo && isHidden(element, style)) return '';
+  if (!walk.hiddenToo && isHidden(element, style)) {
+    // Visibility is the one way of hiding that a child can undo.
+    const mayShowChildren = attr(element, 'aria-hidden') !== 'true' && hasBox(element);
+    return mayShowChildren
+      ? childrenOf(element)
+          .map((child) => (child instanceof Element ? partOf(child, walk) : ''))
+          .join('')
+      : '';
+  }
   const role = roleOf(element);
-  if (VALUE_ROLES.has(role) || tag === 'select') return ` ${shownValue(element) || givenName(element, walk)} `;
-  const given = tag === 'img' && !role ? '' : givenName(element, walk);
+  if (role === 'listbox' || role === 'combobox' || VALUE_ROLES.has(role))
+    return ` ${embeddedValue(element) || givenName(element, walk)} `;
+  if (tag === 'img' && !role) return '';
+  const given = tag === 'slot' ? '' : givenName(element, walk);
   if (given) return ` ${given} `;
   if (CONTAINERS.has(role) || is(element, '[role=treeitem] [role=group]')) return '';
   const content = contentOf(element, walk);
   const title = content.trim() ? null : attr(element, 'title');
   if (title) return ` ${title} `;
   return style.display === 'inline' || style.display === 'contents' ? content : ` ${content} `;
+}
+
+/** @param {Element} control One that stands inside another's label. */
+function embeddedValue(control) {
+  if (!is(control, '[role=listbox],[role=combobox]:has([role=option])') || tagOf(control) === 'select')
+    return shownValue(control);
+  return [...queryIn(control, '[role=option][aria-selected=true]')].map((option) => nameOf(option)).join(' ');
 }
 
 /**

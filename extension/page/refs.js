@@ -3,11 +3,19 @@
 // holds a key that only this isolated world knows, so a page's text cannot forge one.
 
 import { Fault } from './fault.js';
+import { itemOf, successorOf } from './refs/items.js';
+import { quote } from './strings.js';
+
+const MAX_ECHOED = 60;
 
 /** @type {WeakMap<Element, number>} */
 const numbers = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
 const elements = new Map();
+/** @type {WeakMap<Element, Map<number, import('./refs/items.js').Item | undefined>>} */
+const items = new WeakMap();
+/** How many of an element's earlier numbers can still say what they stood for. */
+const MAX_REUSES = 8;
 /** @type {FinalizationRegistry<number>} */
 const forget = new FinalizationRegistry((number) => elements.delete(number));
 let lastNumber = 0;
@@ -18,14 +26,17 @@ const MAX_IDENTITIES = 20000;
 const identities = new Map();
 
 /**
- * The element's number in this document. It never changes and is never given to another.
+ * The element's number in this document. It is never given to another, and changes only when a list gives the element to another item.
  * @param {Element} element
  * @returns {number}
  */
 export function numberOf(element) {
   let number = numbers.get(element);
-  if (number === undefined) {
+  const item = number && items.get(element)?.get(number);
+  if (number === undefined || (item && successorOf(item) !== undefined)) {
     number = ++lastNumber;
+    const held = [...(items.get(element) ?? [])].slice(-MAX_REUSES);
+    items.set(element, new Map([...held, [number, itemOf(element)]]));
     numbers.set(element, number);
     elements.set(number, new WeakRef(element));
     forget.register(element, number);
@@ -62,4 +73,23 @@ export function elementOf(number) {
   const element = elements.get(number)?.deref();
   if (!element?.isConnected) throw new Fault('stale_ref', 'the element has left the page');
   return element;
+}
+
+/**
+ * @param {number} number Of a ref that an agent gave.
+ * @returns {Element} If it still stands for what the agent saw.
+ */
+export function sameElementOf(number) {
+  const element = elementOf(number);
+  const item = items.get(element)?.get(number);
+  const successor = item && successorOf(item);
+  if (successor === undefined && numbers.get(element) === number) return element;
+  const change =
+    item && successor !== undefined ? `: ${quote(item.text, MAX_ECHOED)} became ${quote(successor, MAX_ECHOED)}` : '';
+  throw new Fault('stale_ref', `the page has given its element to another item${change}`);
+}
+
+/** @param {Element} element */
+export function hasNumber(element) {
+  return numbers.has(element);
 }

@@ -1,7 +1,7 @@
 // Roles as ARIA and the HTML mappings define them. Where Chrome has a role of its own (a date field,
 // a summary, an editable region), the nearest ARIA role stands in.
 
-import { attr, closestDeep, is, parentOf, setOf, tagOf } from './dom.js';
+import { attr, closestDeep, is, parentOf, referencedBy, setOf, tagOf } from './dom.js';
 
 /** Roles that take input. */
 export const CONTROL_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
@@ -25,7 +25,7 @@ function mapOf(pairs) {
   return new Map([...setOf(pairs)].map((pair) => /** @type {[string, string]} */ (pair.split(':'))));
 }
 
-const BY_TAG = mapOf(`address:group article:article aside:complementary audio:audio blockquote:blockquote button:button
+const BY_TAG = mapOf(`address:group article:article audio:audio blockquote:blockquote button:button
   canvas:canvas caption:caption code:code dd:definition del:deletion details:group dfn:term dialog:dialog dt:term
   em:emphasis fieldset:group figure:figure form:form frame:iframe h1:heading h2:heading h3:heading h4:heading h5:heading
   h6:heading hgroup:group hr:separator iframe:iframe ins:insertion li:listitem main:main mark:mark math:math menu:list
@@ -39,7 +39,10 @@ const BY_INPUT_TYPE = mapOf(`button:button checkbox:checkbox file:button hidden:
 const SYNONYMS = mapOf('image:img directory:list presentation:none generic:none');
 const PARTS = setOf('li tr td th thead tbody tfoot');
 const SECTIONS = 'article,aside,main,nav,section,[role=article],[role=complementary],[role=main],[role=navigation]';
-const FOCUSABLE = 'a[href],button,input,select,textarea,summary,[tabindex]';
+/** What can take the focus, or has a global ARIA attribute, cannot be presentational. */
+const KEEPS_ROLE = `a[href],button,input,select,textarea,summary,[tabindex],[aria-label],[aria-labelledby],[aria-describedby],
+  [aria-description],[aria-details],[aria-controls],[aria-owns],[aria-live],[aria-current],[aria-keyshortcuts],[aria-roledescription]`;
+const NEED_NAME = setOf('region form');
 
 /**
  * @param {string} role
@@ -57,7 +60,7 @@ export function canonicalRole(role) {
 export function roleOf(element) {
   const declared = declaredRole(element);
   if (declared !== 'none') return declared || implicitRole(element);
-  return is(element, FOCUSABLE) ? implicitRole(element) : '';
+  return is(element, KEEPS_ROLE) ? implicitRole(element) : '';
 }
 
 /**
@@ -75,7 +78,9 @@ function isEditingHost(element) {
  */
 function declaredRole(element) {
   const roles = attr(element, 'role')?.split(/\s+/).map(canonicalRole);
-  return roles?.find((role) => role === 'none' || ROLES.has(role)) ?? '';
+  return (
+    roles?.find((role) => role === 'none' || (ROLES.has(role) && (!NEED_NAME.has(role) || isLabelled(element)))) ?? ''
+  );
 }
 
 /**
@@ -104,6 +109,8 @@ function implicitRole(element) {
       return isLabelled(element) || element.querySelector(':scope > title') ? 'img' : '';
     case 'section':
       return isLabelled(element) ? 'region' : '';
+    case 'aside':
+      return isLabelled(element) || !closestDeep(parentOf(element), 'article,aside,nav,section') ? 'complementary' : '';
     case 'header':
     case 'footer':
       if (closestDeep(parentOf(element), SECTIONS)) return '';
@@ -121,7 +128,7 @@ function implicitRole(element) {
 function partRole(element, tag) {
   const whole = tag === 'li' ? element.parentElement : element.closest('table');
   const wholeRole = whole ? declaredRole(whole) : '';
-  if (wholeRole === 'none') return '';
+  if (wholeRole === 'none' || (tag === 'li' && !closestDeep(element, 'ul,ol,menu,[role=list]'))) return '';
   if (tag === 'td') return wholeRole === 'grid' || wholeRole === 'treegrid' ? 'gridcell' : 'cell';
   if (tag !== 'th') return BY_TAG.get(tag) ?? '';
   const scope = attr(element, 'scope');
@@ -135,5 +142,9 @@ function partRole(element, tag) {
  * @returns {boolean}
  */
 function isLabelled(element) {
-  return Boolean(attr(element, 'aria-label') || attr(element, 'aria-labelledby') || attr(element, 'title'));
+  return Boolean(
+    attr(element, 'aria-label')?.trim() ||
+      referencedBy(element, 'aria-labelledby').length ||
+      attr(element, 'title')?.trim(),
+  );
 }

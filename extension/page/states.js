@@ -14,10 +14,10 @@ function flag(element, name) {
 
 /**
  * @param {Element} element
- * @returns {boolean} Natively, through a fieldset, or by aria-disabled on it or above it.
+ * @returns {boolean} Natively, as part of a disabled button, through a fieldset, or by aria-disabled on it or above it.
  */
 export function isDisabled(element) {
-  if (is(element, ':disabled')) return true;
+  if (is(element, ':disabled') || closestThroughHosts(element, 'button:disabled,option:disabled')) return true;
   const declaring = closestThroughHosts(element, '[aria-disabled]');
   return declaring !== null && flag(declaring, 'aria-disabled') === true;
 }

@@ -1,10 +1,12 @@
 // From what a caller named to one element. A function that acts on a target takes a Query first.
 
 import { describe } from './describe.js';
+import { closestDeep, containsDeep, is, parentOf } from './dom.js';
 import { Fault } from './fault.js';
 import { preferVisible } from './locate/words.js';
 import { locate } from './locate.js';
-import { elementOf, identityOf, numberOf } from './refs.js';
+import { textOf } from './read/text.js';
+import { elementOf, identityOf, numberOf, sameElementOf } from './refs.js';
 import { quote } from './strings.js';
 
 const MAX_LISTED = 8;
@@ -13,8 +15,9 @@ const MAX_ECHOED = 80;
 /**
  * @typedef {object} Query
  * @property {number} [number] A ref's number in this document.
+ * @property {boolean} [given] The agent gave the ref, so it must still stand for what the agent saw.
  * @property {boolean} [recover]
- * @property {string} [target] What locate takes, when there is no number.
+ * @property {string} [target] What locate takes. With a number, it is looked for inside that element.
  * @property {number} [nth]
  */
 
@@ -23,9 +26,11 @@ const MAX_ECHOED = 80;
  * @param {import('./dom.js').Root[]} [roots] The document's, where the caller already has them.
  * @returns {Element}
  */
-export function resolve({ number, recover, target = '', nth }, roots) {
-  if (number !== undefined) return recover ? recovered(number) : elementOf(number);
-  const located = locate(target, undefined, roots);
+export function resolve({ number, given, recover, target = '', nth }, roots) {
+  const byRef = recover ? recovered : given ? sameElementOf : elementOf;
+  const scope = number === undefined ? undefined : byRef(number);
+  if (scope && !target) return scope;
+  const located = locate(target, scope, scope ? undefined : roots);
   const matches = nth === undefined ? preferVisible(located) : located;
   const element = matches.at(nth ?? 0);
   if (!element) {
@@ -50,15 +55,31 @@ export function identify(query) {
  * @param {Element[]} matches
  */
 function ambiguity(what, matches) {
-  const listed = matches.slice(0, MAX_LISTED).map((match) => describe(match));
+  const listed = matches.slice(0, MAX_LISTED).map((match) => describe(match) + surroundingsOf(match, matches));
   if (matches.length > MAX_LISTED) listed.push('…');
   return new Fault('ambiguous', `${matches.length} elements match ${what}: ${listed.join(', ')}`);
+}
+
+/**
+ * @param {Element} match
+ * @param {Element[]} matches
+ * @returns {string} The dialog, or the row or card, that tells it from the others.
+ */
+function surroundingsOf(match, matches) {
+  const isOwn = (/** @type {Element} */ around) =>
+    !is(around, 'html,body') && !matches.some((other) => other !== match && containsDeep(around, other));
+  const dialog = closestDeep(match, 'dialog,[role=dialog],[role=alertdialog]');
+  if (dialog && dialog !== match && isOwn(dialog)) return ` in ${describe(dialog)}`;
+  let around = match;
+  for (let above = parentOf(match); above && isOwn(above); above = parentOf(above)) around = above;
+  const text = textOf(around);
+  return text === textOf(match) ? '' : ` in ${quote(text, MAX_ECHOED)}`;
 }
 
 /** @param {number} number */
 function recovered(number) {
   try {
-    return elementOf(number);
+    return sameElementOf(number);
   } catch (stale) {
     const identity = identityOf(number);
     if (!identity) throw stale;

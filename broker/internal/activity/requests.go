@@ -3,6 +3,7 @@ package activity
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,6 +61,9 @@ type networkEvent struct {
 		Stack stackTrace
 	}
 }
+
+// streamTypes are those of responses that stay open, and so must not keep a page from being idle.
+var streamTypes = []string{"text/event-stream", "application/x-ndjson", "multipart/x-mixed-replace"}
 
 // Traffic returns the number of requests in flight, and when one last began or ended.
 // A stream of server-sent events does not count, since it never ends.
@@ -119,7 +123,7 @@ func (l *Log) advance(known *exchange, name string, e networkEvent) {
 		if e.Response != nil {
 			l.answer(known, e, e.Response, e.HasExtraInfo)
 		}
-		if e.Type == "EventSource" {
+		if e.Type == "EventSource" || (e.Response != nil && slices.Contains(streamTypes, e.Response.MimeType)) {
 			l.land(known)
 		}
 	case "webSocketWillSendHandshakeRequest":

@@ -33,7 +33,11 @@ func Guard(raw *session.Call) *Call {
 
 // Handle binds a function to its declaration.
 func Handle[P any, R api.Result](op api.Op[P, R], run func(*Call, P) (R, error)) Handler {
-	return session.Handle(op, func(raw *session.Call, params P) (R, error) { return run(Guard(raw), params) })
+	return session.Handle(op, func(raw *session.Call, params P) (R, error) {
+		c := Guard(raw)
+		result, err := run(c, params)
+		return result, withNearMisses(c, err)
+	})
 }
 
 // With returns the same call under a narrower context.

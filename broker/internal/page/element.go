@@ -16,6 +16,7 @@ type Element struct {
 // query is extension/page/target.js's Query.
 type query struct {
 	Number  int    `json:"number,omitempty"`
+	Given   bool   `json:"given,omitempty"`
 	Recover bool   `json:"recover,omitempty"`
 	Target  string `json:"target,omitempty"`
 	Nth     *int   `json:"nth,omitempty"`

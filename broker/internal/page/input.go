@@ -66,6 +66,12 @@ func (in *Input) Click(at Point, button Button, count int) {
 	}
 }
 
+// Wheel turns the wheel at a point, by that many pixels each way.
+func (in *Input) Wheel(at, delta Point) {
+	in.Move(at)
+	in.add(func(raw *bridge.Input) { raw.Wheel(delta) })
+}
+
 // Drag sends one event of an HTML5 drag that Chrome has handed over: dragEnter, dragOver or drop.
 func (in *Input) Drag(kind string, at Point, data json.RawMessage) {
 	in.fallsAt(at)

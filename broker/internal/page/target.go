@@ -1,7 +1,12 @@
 package page
 
 import (
+	"context"
+	"errors"
 	"strings"
+	"time"
+
+	"tabwire/auth"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -37,13 +42,25 @@ func CallOn(c *Call, target api.Target, module, function string, result any, arg
 	call := func(frame *Frame, q query) (*Frame, error) {
 		return frame, frame.Call(module, function, result, append([]any{q}, args...)...)
 	}
-	if ref, ok := session.ParseRef(target.Target); ok {
+	head, inner, isChain := strings.Cut(target.Target, " >> ")
+	if ref, ok := session.ParseRef(strings.TrimSpace(head)); ok {
 		element, err := elementOfRef(c, ref)
 		if err != nil {
 			return nil, err
 		}
-		frame, err := call(element.Frame, query{Number: element.Number, Recover: target.Recover})
-		if fault.Is(err, fault.StaleRef) {
+		q := query{Number: element.Number, Given: true, Recover: target.Recover}
+		if isChain {
+			q.Target, q.Nth = inner, target.Nth
+		}
+		frame, err := call(element.Frame, q)
+		if isChain && fault.Is(err, fault.NotFound) {
+			if child, childErr := element.Frame.Child(element.Number); childErr == nil {
+				return call(child, query{Target: inner, Nth: target.Nth})
+			}
+		}
+		if fault.Is(err, fault.StaleRef) && strings.Contains(err.Error(), "another item") {
+			err = fault.From(err).Within("e%d", ref)
+		} else if fault.Is(err, fault.StaleRef) {
 			err = errStale(ref)
 		}
 		return frame, err
@@ -56,12 +73,18 @@ func CallOn(c *Call, target api.Target, module, function string, result any, arg
 	if _, err = call(main, q); !fault.Is(err, fault.NotFound) {
 		return main, err
 	}
+	if isChain {
+		// Its first step may be a frame, which no selector crosses.
+		if outer, outerErr := Find(c, api.Target{Target: head}); outerErr == nil {
+			return CallOn(c, api.Target{Target: outer.Ref() + " >> " + inner, Nth: target.Nth}, module, function, result, args...)
+		}
+	}
 	element, searchErr := searchFrames(c, q)
 	switch {
 	case searchErr != nil:
 		return nil, searchErr
 	case element.Frame == nil:
-		return nil, err
+		return nil, fault.New(fault.NotFound, "%w", &noMatch{err, target.Target}).WithHint("%s", fault.From(err).Hint)
 	default:
 		return call(element.Frame, query{Number: element.Number})
 	}
@@ -71,10 +94,12 @@ func CallOn(c *Call, target api.Target, module, function string, result any, arg
 func (f *Frame) Query(target string) (q any, here bool) {
 	ref, isRef := session.ParseRef(target)
 	if !isRef {
-		return query{Target: target}, true
+		head, _, _ := strings.Cut(target, " >> ")
+		_, startsAtRef := session.ParseRef(head)
+		return query{Target: target}, !startsAtRef
 	}
 	place, err := f.call.Session.raw.Refs.Place(ref)
-	return query{Number: place.Number}, err == nil && place.FrameID == f.Slot.ID() && place.Key == f.Key
+	return query{Number: place.Number, Given: true}, err == nil && place.FrameID == f.Slot.ID() && place.Key == f.Key
 }
 
 func elementOfRef(c *Call, ref int) (Element, error) {
@@ -126,4 +151,30 @@ func searchFrames(c *Call, q query) (Element, error) {
 			WithHint("Use one of the listed refs.")
 	}
 	return only.Element, nil
+}
+
+// nearTimeout bounds the search for what a target may have meant, which comes after the call's own time.
+const nearTimeout = time.Second
+
+// noMatch is inside the error of a target that matches nothing.
+type noMatch struct {
+	error
+	target string
+}
+
+// withNearMisses is for a call's last error, since each attempt before it would pay for the search.
+func withNearMisses(c *Call, err error) error {
+	missing, ok := errors.AsType[*noMatch](err)
+	if !ok || c.Tab == nil || !c.Caller.Has(auth.ScopeRead) {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c), nearTimeout)
+	defer cancel()
+	var near []string
+	main, mainErr := Main(c.With(ctx))
+	if mainErr != nil || main.Call("locate/near.js", "nearMisses", &near, missing.target) != nil || len(near) == 0 {
+		return err
+	}
+	told := fault.From(err)
+	return fault.New(told.Code, "%s; the nearest: %s", told.Message, strings.Join(near, ", ")).WithHint("If one of those is meant, use its ref. Otherwise take a `snapshot`.")
 }

@@ -121,11 +121,8 @@ func (state *capture) announce(c *session.Call, d *download, frameID, name strin
 }
 
 func (state *capture) takeResponse(ctx context.Context, response *bridge.PausedRequest) bool {
-	if !wouldBeSaved(response) {
-		return false
-	}
 	c := state.claimant()
-	if c == nil || c.Permit(response.Request.URL) != nil {
+	if c == nil || !(wouldBeSaved(response) || (isDownloading(c) && isFile(response))) || c.Permit(response.Request.URL) != nil {
 		return false
 	}
 	defer c.Tab.Pin()()
@@ -137,6 +134,11 @@ func (state *capture) takeResponse(ctx context.Context, response *bridge.PausedR
 	// The page stays where it is, as it does for any download.
 	response.Fail("Aborted")
 	return true
+}
+
+// isDownloading reports whether an action is the click of a `download` that still waits.
+func isDownloading(actor *session.Call) bool {
+	return actor.Parent != nil && actor.Parent.Request.Op == api.DownloadStart.Operation && actor.Parent.Err() == nil
 }
 
 func (state *capture) takeStarted(event bridge.Event) {

@@ -33,6 +33,12 @@ func wouldBeSaved(response *bridge.PausedRequest) bool {
 		slices.Contains([]string{"application/octet-stream", "application/zip", "application/gzip", "application/x-tar", "application/msword", "text/csv"}, kind)
 }
 
+// isFile reports whether a response is no web page, though Chrome may show it, as it does a PDF or a picture.
+func isFile(response *bridge.PausedRequest) bool {
+	kind, _, _ := mime.ParseMediaType(response.ResponseHeaders.Get("Content-Type"))
+	return response.ResponseStatusCode == http.StatusOK && kind != "" && !strings.Contains(kind, "html")
+}
+
 func nameOf(response *bridge.PausedRequest) string {
 	disposition := response.ResponseHeaders.Get("Content-Disposition")
 	_, parameters, err := mime.ParseMediaType(disposition)

@@ -77,13 +77,13 @@ func (a *app) describeOperation(command *cobra.Command, op *api.Operation) {
 	command.Use = strings.TrimSpace(command.Use + " " + op.ArgsUsage())
 	command.Long = strings.TrimSpace(op.Summary + "\n\n" + op.Details)
 	command.Example = "  " + op.ExampleCommand()
-	command.Args = cobra.ArbitraryArgs
+	command.Args, command.Annotations = cobra.ArbitraryArgs, map[string]string{"operation": ""}
 	given := addParamFlags(command, op)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(op.Args) == 0 && len(args) > 0 && command.HasSubCommands() {
 			return unknownCommand(command, args[0])
 		}
-		params, err := given.params(args, a.stdin)
+		params, err := given.params(unmarked(args), a.stdin)
 		if err != nil {
 			return err
 		}

@@ -18,9 +18,9 @@ const maxStdinBytes = 8 << 20
 // givenParams gathers an operation's parameters from flags, arguments and stdin, as text.
 // The catalogue turns that text into types, the same way as for any other caller.
 type givenParams struct {
-	op        *api.Operation
-	values    map[string][]string
-	fromStdin bool
+	op                     *api.Operation
+	values                 map[string][]string
+	fromStdin, keepNewline bool
 }
 
 type paramFlag struct {
@@ -55,6 +55,7 @@ func addParamFlags(command *cobra.Command, op *api.Operation) *givenParams {
 	}
 	if len(op.Args) > 0 {
 		command.Flags().BoolVar(&given.fromStdin, "stdin", false, "Read the last argument from stdin, which keeps a secret out of the process list")
+		command.Flags().BoolVar(&given.keepNewline, "keep-newline", false, "With --stdin, keep the final newline, as fill and paste do for several lines")
 	}
 	return given
 }
@@ -102,11 +103,24 @@ func (g *givenParams) withStdin(args []string, open []api.Param, stdin io.Reader
 	} else if !g.fromStdin && (!wantsJSON || len(args) > 0 || isTerminal(stdin)) {
 		return args, nil
 	}
-	text, err := readInput(stdin)
+	text, err := readWhole(stdin)
+	isFile := (g.op == api.Fill.Operation || g.op == api.Paste.Operation) && strings.Count(text, "\n") > 1
+	if !g.keepNewline && !isFile {
+		text = withoutFinalNewline(text)
+	}
 	return append(args, text), err
 }
 
+func withoutFinalNewline(text string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
+}
+
 func readInput(stdin io.Reader) (string, error) {
+	text, err := readWhole(stdin)
+	return withoutFinalNewline(text), err
+}
+
+func readWhole(stdin io.Reader) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(stdin, maxStdinBytes+1))
 	if err != nil {
 		return "", fault.New(fault.FileError, "cannot read stdin: %w", err)
@@ -114,7 +128,7 @@ func readInput(stdin io.Reader) (string, error) {
 	if len(data) > maxStdinBytes {
 		return "", fault.New(fault.TooLarge, "stdin holds more than %d MiB", maxStdinBytes>>20)
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(string(data), "\uFEFF"), "\n"), "\r"), nil
+	return strings.TrimPrefix(string(data), "\uFEFF"), nil
 }
 
 func takesMany(param api.Param) bool { return param.IsList() || param.Type == api.TypeObject }

@@ -76,7 +76,6 @@ func (a *app) rootCommand(args []string) *cobra.Command {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.began = true },
 	}
-	root.SetArgs(args)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -94,6 +93,7 @@ func (a *app) rootCommand(args []string) *cobra.Command {
 	root.SetCompletionCommandGroupID(string(api.GroupManage))
 	root.AddCommand(a.buildOwnCommands()...)
 	a.addOperations(root, args)
+	root.SetArgs(markValues(root, args))
 	return root
 }
 

@@ -1,11 +1,13 @@
 // Readies a target for the mouse, and carries its point up through the frames that hold it.
 
 import { describe } from '../describe.js';
-import { is, mayEmbed, rectOf } from '../dom.js';
+import { closestDeep, is, mayEmbed, parentOf, rectOf } from '../dom.js';
 import { Fault } from '../fault.js';
+import { noteAction } from '../refs/items.js';
 import { numberOf } from '../refs.js';
 import { isDisabled } from '../states.js';
 import { resolve } from '../target.js';
+import { lossOnBlur } from './held.js';
 import { bringIntoView, covered, elementAt, faceOf, isInViewport, reachablePoint, reaches } from './reach.js';
 import { checkStill, isAnimated, nextFrame } from './stillness.js';
 import { watchPress } from './watch-press.js';
@@ -30,8 +32,7 @@ import { watchPress } from './watch-press.js';
  */
 export async function ready(element, needs) {
   const face = faceOf(element, needs.loosely ?? false);
-  if (needs.enabled && !needs.force && isDisabled(element))
-    throw new Fault('disabled', `${describe(element)} is disabled`);
+  if (needs.enabled && !needs.force) requireEnabled({ number: numberOf(element) });
   if (!needs.force && (needs.careful || isAnimated(face))) await checkStill(face);
   return { point: reachablePoint(element, face, needs), face };
 }
@@ -52,6 +53,7 @@ function forInput({ x, y }) {
 export async function aim(query, needs) {
   const element = resolve(query);
   const { point, face } = await ready(element, needs);
+  if (needs.enabled) noteAction(element);
   if (needs.watch) {
     // A control that is drawn anew on hover is still the right one if it says the same.
     const text = element.textContent;
@@ -61,9 +63,44 @@ export async function aim(query, needs) {
         reaches(face, hit, false) ||
         (!element.isConnected && !!text && hit?.textContent === text),
       () => is(face, ':hover'),
+      lossOnBlur(element),
     );
   }
   return { number: numberOf(element), label: describe(element), point: forInput(point) };
+}
+
+/**
+ * @param {Element} element
+ * @returns {DOMMatrix} How it and its ancestors are turned, scaled and skewed, without where they are moved.
+ */
+function distortionOf(element) {
+  let matrix = new DOMMatrix();
+  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {
+    const { rotate, scale, transform, zoom } = getComputedStyle(at);
+    const [wide = 1, high = wide] = scale === 'none' ? [] : scale.split(' ').map(Number);
+    const own = new DOMMatrix().rotate(/^\S+deg$/.test(rotate) ? Number.parseFloat(rotate) : 0).scale(wide, high);
+    const { a, b, c, d } = own.scale(Number(zoom) || 1).multiply(new DOMMatrix(transform));
+    matrix = new DOMMatrix([a, b, c, d, 0, 0]).multiply(matrix);
+  }
+  return matrix;
+}
+
+/**
+ * However a box is distorted, its middle is that of its bounds.
+ * @param {Element} frame
+ * @returns {DOMMatrix} From the frame's own viewport into this one.
+ */
+function placementOf(frame) {
+  const box = rectOf(frame);
+  const { offsetWidth, offsetHeight, clientLeft, clientTop } = /** @type {HTMLElement} */ (frame);
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  return new DOMMatrix()
+    .translate(box.left + box.width / 2, box.top + box.height / 2)
+    .multiply(distortionOf(frame))
+    .translate(
+      clientLeft + Number.parseFloat(paddingLeft) - offsetWidth / 2,
+      clientTop + Number.parseFloat(paddingTop) - offsetHeight / 2,
+    );
 }
 
 /**
@@ -72,13 +109,8 @@ export async function aim(query, needs) {
  * @returns {Point} In this one.
  */
 function outOfFrame(frame, point) {
-  const box = rectOf(frame);
-  const { offsetWidth, offsetHeight, clientLeft, clientTop } = /** @type {HTMLElement} */ (frame);
-  const style = getComputedStyle(frame);
-  return {
-    x: box.left + ((clientLeft + Number.parseFloat(style.paddingLeft) + point.x) * box.width) / offsetWidth,
-    y: box.top + ((clientTop + Number.parseFloat(style.paddingTop) + point.y) * box.height) / offsetHeight,
-  };
+  const { x, y } = placementOf(frame).transformPoint(point);
+  return { x, y };
 }
 
 /**
@@ -117,7 +149,7 @@ export async function throughFrame(query, inner, label, needs) {
 
 /**
  * @param {Point} point As input places it.
- * @returns {{label: string, number?: number, embeds?: boolean, inner?: Point}} What is there; for a frame, where inside it.
+ * @returns {{label: string, number: number, embeds?: boolean, inner?: Point}} What is there; for a frame, where inside it.
  */
 export function inspectPoint(point) {
   const shift = forInput({ x: 0, y: 0 });
@@ -127,9 +159,16 @@ export function inspectPoint(point) {
     const message = `${point.x}, ${point.y} is outside the viewport of ${innerWidth} by ${innerHeight}`;
     throw new Fault('invalid_params', message, 'Take a point from a viewport screenshot, or scroll first.');
   }
-  if (!mayEmbed(element)) return { label: describe(element) };
-  const corner = outOfFrame(element, { x: 0, y: 0 });
-  const unit = outOfFrame(element, { x: 1, y: 1 });
-  const inner = { x: (here.x - corner.x) / (unit.x - corner.x), y: (here.y - corner.y) / (unit.y - corner.y) };
+  if (!mayEmbed(element)) return { label: describe(element), number: numberOf(element) };
+  const { x, y } = placementOf(element).inverse().transformPoint(here);
+  const inner = { x, y };
   return { label: describe(element), number: numberOf(element), embeds: true, inner };
+}
+
+/** @param {import('../target.js').Query} query */
+export function requireEnabled(query) {
+  const element = resolve(query);
+  const control = /** @type {HTMLLabelElement | null} */ (closestDeep(element, 'label'))?.control;
+  const off = [element, !closestDeep(element, 'a[href],button') && control].find((each) => each && isDisabled(each));
+  if (off) throw new Fault('disabled', `${describe(closestDeep(off, 'button') ?? off)} is disabled`);
 }

@@ -1,14 +1,18 @@
 // Readies a field for text, and reads back what it then holds.
 
 import { describe } from '../describe.js';
-import { activeElement, containsDeep, is, isVisible, mayEmbed, queryDeep, rootsIn } from '../dom.js';
+import { activeElement, containsDeep, is, isVisible, mayEmbed, parentOf, queryDeep, rootsIn } from '../dom.js';
+import { editorIn, focusEditor, isEditorInput } from '../editor/find.js';
 import { Fault } from '../fault.js';
+import { noteAction } from '../refs/items.js';
 import { numberOf } from '../refs.js';
 import { roleOf } from '../roles.js';
 import { shownValue } from '../secrets.js';
 import { checkedOf, isReadOnly } from '../states.js';
 import { resolve } from '../target.js';
 import { ready } from './aim.js';
+import { hasLost, heldText, noteFilled } from './held.js';
+import { sectionsOf } from './sections.js';
 import { nextFrame } from './stillness.js';
 import { afterInput } from './watch-press.js';
 
@@ -27,15 +31,17 @@ const SET_WHOLE = new Map([
 
 /**
  * @param {Element} element
- * @returns {'text' | 'whole' | 'rich' | 'select' | 'toggle' | undefined}
+ * @returns {'text' | 'whole' | 'rich' | 'editor' | 'sections' | 'select' | 'toggle' | undefined}
  */
 export function kindOf(element) {
+  if (isEditorInput(element)) return 'editor';
   if (element instanceof HTMLTextAreaElement) return 'text';
   if (checkedOf(element) !== undefined) return 'toggle';
   if (element instanceof HTMLInputElement) {
     if (element.readOnly && roleOf(element) === 'combobox') return 'select';
     return TYPED.test(element.type) ? 'text' : SET_WHOLE.has(element.type) ? 'whole' : undefined;
   }
+  if (sectionsOf(element).length > 0) return 'sections';
   if (element instanceof HTMLElement && element.isContentEditable === true) return 'rich';
   return /^(combobox|listbox)$/.test(roleOf(element)) || is(element, '[aria-haspopup=listbox]') ? 'select' : undefined;
 }
@@ -45,8 +51,13 @@ export function kindOf(element) {
  * @returns {Element} The element, or the one field that it labels or wraps.
  */
 export function fieldOf(element) {
+  if (element instanceof HTMLLabelElement && element.control) return fieldOf(element.control);
+  // A date's sections have a hidden input beside them, which their label names.
+  const group = is(element, 'input[aria-hidden=true]') ? parentOf(element) : null;
+  if (group && kindOf(group) === 'sections') return group;
   if (kindOf(element)) return element;
-  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  const editor = editorIn(element);
+  if (editor) return editor;
   const inside = queryDeep(FIELDS, rootsIn(element)).filter(isVisible);
   return inside.length === 1 ? inside[0] : element;
 }
@@ -67,13 +78,12 @@ export function takeFocus(element) {
   );
 }
 
-/**
- * @param {Element} field
- * @returns {string} Not masked, so it must not leave the page.
- */
-function heldText(field) {
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
-  return field instanceof HTMLElement ? field.innerText : '';
+/** @param {Element} field */
+export function suggests(field) {
+  return is(
+    field,
+    'input:is([role=combobox],[aria-autocomplete=list],[aria-autocomplete=both],[role=combobox] *):not([list])',
+  );
 }
 
 let endEdit = () => {};
@@ -103,13 +113,20 @@ export async function beginFill(query, text) {
   makeWay();
   const field = fieldOf(resolve(query));
   const kind = kindOf(field);
-  const begun = { kind, number: numberOf(field), label: describe(field), empty: heldText(field).trim() === '' };
+  const begun = {
+    kind,
+    number: numberOf(field),
+    label: describe(field),
+    empty: heldText(field).trim() === '',
+    suggests: suggests(field),
+  };
   if (!kind) {
     const hint = is(field, 'input[type=file]') ? 'Use `upload`.' : '';
     throw new Fault('wrong_element', `${begun.label} is not a field`, hint);
   }
   if (kind === 'toggle') return { ...begun, ...toggleState({ number: begun.number }) };
-  if (kind === 'select') return begun;
+  if (kind === 'select' || kind === 'editor') return begun;
+  if (kind === 'sections') return ready(field, { enabled: true, loosely: true }).then(() => begun);
   await readyToEdit(field);
   if (kind === 'whole') {
     setWhole(/** @type {HTMLInputElement} */ (field), text);
@@ -155,7 +172,10 @@ export function announceChange(field) {
 export async function focus(query) {
   const named = resolve(query);
   const element = is(named, 'a[href],button,summary,[tabindex]') ? named : fieldOf(named);
-  if (activeElement() !== element) {
+  noteAction(element);
+  if (activeElement() !== element && kindOf(element) === 'editor') {
+    await focusEditor(element);
+  } else if (activeElement() !== element) {
     await ready(element, { enabled: true, loosely: true });
     takeFocus(element);
     if (kindOf(element) === 'text') {
@@ -207,21 +227,35 @@ function holds(field, wanted, whole) {
 }
 
 /**
+ * @param {Element} field
+ * @param {string} typed
+ */
+function took(field, typed) {
+  const bare = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+  return bare(heldText(field)).includes(bare(typed)) || !hasLost(field, typed);
+}
+
+/**
  * @param {import('../target.js').Query} query
  * @param {string} wanted
  * @param {boolean} whole
- * @returns {Promise<{value?: string, differs: boolean}>}
+ * @returns {Promise<{value?: string, differs: boolean, lost?: boolean}>} What differs and is not lost has been reformatted.
  */
 export async function readBack(query, wanted, whole) {
   await afterInput();
   const field = resolve(query);
   const kind = kindOf(field);
-  if (!kind || kind === 'select' || kind === 'toggle') return { differs: false };
+  if (kind !== 'text' && kind !== 'whole' && kind !== 'rich') return { differs: false };
   // Some editors draw their model a frame late.
   if (!holds(field, wanted, whole)) await nextFrame();
   const differs = !holds(field, wanted, whole);
   if (kind === 'rich' && whole && !differs) return { value: wanted, differs };
-  return { value: shownValue(field), differs };
+  // Typed keys may be meant for the page, or go on into the next field.
+  const isRefused = whole
+    ? differs && hasLost(field, wanted)
+    : differs && activeElement() === field && !took(field, wanted);
+  if (whole) noteFilled(isRefused ? undefined : field);
+  return { value: shownValue(field), differs, lost: isRefused };
 }
 
 /** @param {import('../target.js').Query} query */

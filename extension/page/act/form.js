@@ -1,6 +1,7 @@
 // Reads a form's fields back together.
 
-import { elementOf } from '../refs.js';
+import { activeElement } from '../dom.js';
+import { elementOf, numberOf } from '../refs.js';
 import { readBack } from './field.js';
 import { readSelect } from './options.js';
 import { afterInput } from './watch-press.js';
@@ -15,13 +16,19 @@ async function readField(number, text) {
 }
 
 /**
+ * The field that has the focus loses it first, since that is when some drop what was typed.
  * @param {number[]} numbers
  * @param {string[]} texts
  * @returns {Promise<object[]>} A field that has left the page gives no reading.
  */
 export async function readAllBack(numbers, texts) {
+  const focused = activeElement();
+  const last = focused instanceof HTMLElement && numbers.includes(numberOf(focused)) ? focused : undefined;
+  last?.blur();
   await afterInput();
   /** @param {any} error */
   const unlessGone = (error) => (error?.fault?.code === 'stale_ref' ? {} : Promise.reject(error));
-  return Promise.all(numbers.map((number, i) => readField(number, texts[i]).catch(unlessGone)));
+  const readings = await Promise.all(numbers.map((number, i) => readField(number, texts[i]).catch(unlessGone)));
+  if (activeElement() === document.body) last?.focus({ preventScroll: true });
+  return readings;
 }

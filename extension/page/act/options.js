@@ -8,13 +8,12 @@ import {
   containsDeep,
   is,
   isVisible,
-  parentOf,
   queryDeep,
   referencedBy,
   rootsIn,
 } from '../dom.js';
 import { Fault } from '../fault.js';
-import { nameOf } from '../names.js';
+import { contentName, nameOf } from '../names.js';
 import { numberOf } from '../refs.js';
 import { isSecret, shownValue } from '../secrets.js';
 import { checkedOf, expandedOf, isDisabled, selectedOf } from '../states.js';
@@ -22,16 +21,19 @@ import { collapse, quote } from '../strings.js';
 import { resolve } from '../target.js';
 import { ready } from './aim.js';
 import { announceChange, fieldOf, makeWay } from './field.js';
+import { textAround } from './held.js';
+import { containerOf } from './scroll.js';
+import { nextFrame } from './stillness.js';
 
 const OPTIONS = '[role=option],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem]';
 const MAX_LISTED = 20;
 const MAX_NAME_LENGTH = 60;
-/** How far above its input a custom select may show the chosen option. */
-const WRAPPER_LEVELS = 3;
+/** A drawn list's entries, where it marks none as options. */
+const ENTRIES = 'li,a,button,[role=menuitem],[data-value],[onclick]';
 
 /** @param {Element} option */
 function labelOf(option) {
-  return collapse(option instanceof HTMLOptionElement ? option.label : nameOf(option));
+  return collapse(option instanceof HTMLOptionElement ? option.label : nameOf(option) || contentName(option));
 }
 
 /**
@@ -44,11 +46,29 @@ function labelOf(option) {
 function match(options, wanted) {
   const valueIn = (/** @type {T} */ option) => attr(option, 'value') ?? attr(option, 'data-value');
   const folded = collapse(wanted).toLowerCase();
-  return (
-    options.find((option) => labelOf(option) === wanted) ??
-    options.find((option) => valueIn(option) === wanted) ??
-    options.find((option) => labelOf(option).toLowerCase() === folded || valueIn(option)?.toLowerCase() === folded)
-  );
+  /** @type {((option: T) => boolean)[]} */
+  const ways = [
+    (option) => labelOf(option) === wanted,
+    (option) => valueIn(option) === wanted,
+    (option) => labelOf(option).toLowerCase() === folded || valueIn(option)?.toLowerCase() === folded,
+  ];
+  const matches = options.filter(ways.find((way) => options.some(way)) ?? (() => false));
+  // A list may repeat its most used entries at the top.
+  const meaningOf = (/** @type {T} */ option) => valueIn(option) ?? groupOf(option);
+  if (new Set(matches.map(meaningOf)).size < 2) return matches[0];
+  const listed = matches.slice(0, MAX_LISTED).map((option) => {
+    const choice =
+      valueIn(option) === null ? describe(option) : `value ${quote(valueIn(option) ?? '', MAX_NAME_LENGTH)}`;
+    return groupOf(option) ? `${choice} in ${quote(groupOf(option), MAX_NAME_LENGTH)}` : choice;
+  });
+  const hint = 'Give the value of the one that you mean, or click its ref.';
+  throw new Fault('ambiguous', `${matches.length} options have that label: ${listed.join(', ')}`, hint);
+}
+
+/** @param {Element} option */
+function groupOf(option) {
+  const group = closestDeep(option, 'optgroup,[role=group]');
+  return group ? nameOf(group) : '';
 }
 
 /**
@@ -129,13 +149,13 @@ export async function beginSelect(query, wanted, arrowsSelect) {
 /**
  * @param {HTMLSelectElement} select
  * @param {string[]} wanted
- * @returns {{value: string, differs: boolean}}
+ * @returns {{value: string, differs: boolean, lost: boolean}}
  */
 export function readSelect(select, wanted) {
   const chosen = wanted.map((name) => match([...select.options], name));
   const isSet =
     chosen.every(Boolean) && [...select.options].every((option) => option.selected === chosen.includes(option));
-  return { value: shownValue(select), differs: !isSet };
+  return { value: shownValue(select), differs: !isSet, lost: !isSet };
 }
 
 /**
@@ -173,9 +193,20 @@ function shownOptions(control) {
     ...referencedBy(owner, 'aria-controls'),
     ...referencedBy(owner, 'aria-owns'),
   ]);
-  const own = [control, ...lists].flatMap((list) => queryDeep(OPTIONS, rootsIn(list))).filter(isVisible);
-  if (own.length > 0 || lists.length > 0 || expandedOf(control) === false) return own;
-  return queryDeep(OPTIONS).filter((option) => isVisible(option) && !standing.has(option));
+  const shownIn = (/** @type {Element[]} */ holders, /** @type {string} */ selector) =>
+    [...new Set(holders.flatMap((list) => queryDeep(selector, rootsIn(list))))].filter(isVisible);
+  const own = shownIn([control, ...lists], OPTIONS);
+  if (own.length > 0) return own;
+  if (lists.length > 0) return innermost(shownIn(lists, ENTRIES));
+  if (expandedOf(control) === false) return [];
+  const fresh = (/** @type {string} */ selector) =>
+    queryDeep(selector).filter((option) => isVisible(option) && !standing.has(option));
+  return fresh(OPTIONS).length > 0 ? fresh(OPTIONS) : innermost(fresh(ENTRIES));
+}
+
+/** @param {Element[]} entries */
+function innermost(entries) {
+  return entries.filter((entry, at) => labelOf(entry) && !(entries[at + 1] && containsDeep(entry, entries[at + 1])));
 }
 
 /** Options that were on show before the list was opened, and so are another list's. */
@@ -187,7 +218,11 @@ let standing = new WeakSet();
  */
 export function listState(query) {
   const control = resolve(query);
-  standing = new WeakSet(expandedOf(control) ? [] : queryDeep(OPTIONS).filter(isVisible));
+  standing = new WeakSet(
+    queryDeep(expandedOf(control) ? ENTRIES : `${OPTIONS},${ENTRIES}`).filter(
+      (entry) => isVisible(entry) && !(expandedOf(control) && is(entry, OPTIONS)),
+    ),
+  );
   return { open: shownOptions(control).length > 0, editable: is(control, 'input:read-write') };
 }
 
@@ -205,6 +240,23 @@ export function findOption(query, wanted) {
   return { number: numberOf(option), name: labelOf(option), chosen: takesSeveral && isChosen(option) };
 }
 
+/**
+ * Moves a virtualized list on, since it draws only the options in view.
+ * @param {import('../target.js').Query} query
+ * @param {boolean} fromTop
+ * @returns {Promise<boolean>} Whether it may now show others.
+ */
+export async function scrollList(query, fromTop) {
+  const [first] = shownOptions(resolve(query));
+  const list = first && containerOf(first, false);
+  if (!list || list === document.scrollingElement || list.scrollHeight < 2 * list.clientHeight) return false;
+  const before = list.scrollTop;
+  list.scrollTo({ top: fromTop ? 0 : before + list.clientHeight, behavior: 'instant' });
+  await nextFrame();
+  await nextFrame();
+  return fromTop || list.scrollTop > before;
+}
+
 /** @param {Element} option */
 function isChosen(option) {
   return selectedOf(option) === true || checkedOf(option) === true;
@@ -218,11 +270,9 @@ function isChosen(option) {
 export function showsChoice(query, name) {
   const control = resolve(query);
   const option = match(shownOptions(control), name);
-  if (option) return isChosen(option);
-  let wrapper = control;
-  for (let level = 0; level < WRAPPER_LEVELS; level++) wrapper = parentOf(wrapper) ?? wrapper;
-  const shown = `${shownValue(control)} ${wrapper instanceof HTMLElement ? wrapper.innerText : ''}`;
-  return collapse(shown).toLowerCase().includes(name.toLowerCase());
+  // An entry that cannot say whether it is chosen has been clicked, and that is all there is to know.
+  if (option) return isChosen(option) || !is(option, OPTIONS);
+  return `${collapse(shownValue(control)).toLowerCase()} ${textAround(control)}`.includes(name.toLowerCase());
 }
 
 /** @param {import('../target.js').Query} query */

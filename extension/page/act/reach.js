@@ -15,8 +15,13 @@ const SPOTS = [
   [0.5, 0.85],
 ];
 const MAX_BOXES = 4;
+/** What takes more of the screen than this is an overlay, and no control's own drawing. */
+const MAX_DRAWING_SHARE = 0.25;
 const PASSES_CLICKS_UP = 'a[href],button,label,summary,[role=button],[role=link],[role=option],[role=menuitem]';
+const OVERLAYS = 'dialog,[role=dialog],[role=alertdialog],[aria-modal=true],[popover]';
 const { getClientRects, scrollIntoView } = Element.prototype;
+/** @type {(options: ScrollToOptions) => void} */
+const scrollBy = Element.prototype.scrollBy;
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -54,7 +59,28 @@ export function reaches(element, hit, loosely) {
   if (containsDeep(element, hit)) return true;
   // A link inside a label takes the click for itself.
   if (labelsOf(element).some((label) => containsDeep(label, hit))) return !closestDeep(hit, 'label a[href]');
-  return containsDeep(hit, element) && (loosely ? !is(hit, 'html,body') : is(hit, PASSES_CLICKS_UP));
+  if (containsDeep(hit, element) && (loosely ? !is(hit, 'html,body') : closestDeep(hit, PASSES_CLICKS_UP))) return true;
+  return isOwnDrawing(element, hit);
+}
+
+/**
+ * @param {Element} element
+ * @param {Element} hit Which is not in it.
+ * @returns {boolean} Whether hit is the shape behind a caption, or what is drawn over a transparent checkbox.
+ */
+function isOwnDrawing(element, hit) {
+  const { pointerEvents, opacity } = getComputedStyle(element);
+  const isCaption = pointerEvents === 'none' && !closestDeep(element, `${PASSES_CLICKS_UP},input,select,textarea`);
+  if (!isCaption && !(is(element, '[type=checkbox],[type=radio]') && opacity === '0')) return false;
+  const group = (element instanceof SVGElement && closestDeep(parentOf(element), 'g,svg')) || parentOf(element);
+  if (!group || is(group, 'html,body') || !containsDeep(group, hit)) return false;
+  const { width, height } = rectOf(hit);
+  return width * height < innerWidth * innerHeight * MAX_DRAWING_SHARE && (hit !== group || takesClicks(hit));
+}
+
+/** @param {Element} element */
+function takesClicks(element) {
+  return is(element, '[onclick]') || getComputedStyle(element).cursor === 'pointer';
 }
 
 /** @param {Element} element */
@@ -118,6 +144,24 @@ export function bringIntoView(element, block = 'center') {
 }
 
 /**
+ * @param {Element} element Which may be larger than what scrolls it.
+ * @param {Point} offset
+ */
+function bringPointIntoView(element, offset) {
+  for (let pane = parentOf(element); pane; pane = parentOf(pane)) {
+    const isPage = pane === document.scrollingElement;
+    const view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : rectOf(pane);
+    const { left, top } = rectOf(element);
+    const distance = {
+      left: left + offset.x - view.left - view.width / 2,
+      top: top + offset.y - view.top - view.height / 2,
+    };
+    if (isPage || /auto|scroll/.test(getComputedStyle(pane).overflow))
+      scrollBy.call(pane, { ...distance, behavior: 'instant' });
+  }
+}
+
+/**
  * Finds a point at which a press works the element, scrolling if there is none as the page stands.
  * @param {Element} element
  * @param {Element} face
@@ -133,6 +177,7 @@ export function reachablePoint(element, face, { offset, loosely = false, force =
   // The top and bottom are for a target that a banner covers in the middle of the screen.
   for (const block of /** @type {const} */ ([undefined, 'center', 'start', 'end'])) {
     if (block) bringIntoView(face, block);
+    if (block && offset) bringPointIntoView(face, offset);
     const points = pointsOf(face, offset);
     const point = force && block ? points[0] : points.find(works);
     if (point) return point;
@@ -151,11 +196,15 @@ export function reachablePoint(element, face, { offset, loosely = false, force =
  * @returns {Fault} Naming the whole banner or dialog, and not some span inside it.
  */
 export function covered(label, element, hit) {
-  if (!hit || containsDeep(hit, element))
-    return new Fault('covered', `${label} is clipped, or takes no pointer events`);
+  if (!hit || containsDeep(hit, element)) {
+    const hint = 'Open or enable what holds it. `inspect layout` shows why.';
+    return new Fault('covered', `${label} is clipped, or takes no pointer events`, hint);
+  }
   let blocker = hit;
   for (let above = parentOf(hit); above && !containsDeep(above, element); above = parentOf(above)) {
     if (getComputedStyle(above).position !== 'static') blocker = above;
   }
-  return new Fault('covered', `${label} is covered by ${describe(blocker)}`);
+  const isOverlay = /fixed|sticky/.test(getComputedStyle(blocker).position) || closestDeep(hit, OVERLAYS);
+  const hint = isOverlay ? '' : 'Close what covers it. If that is part of the same control, give its ref instead.';
+  return new Fault('covered', `${label} is covered by ${describe(blocker)}`, hint);
 }

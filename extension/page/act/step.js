@@ -3,7 +3,7 @@
 import { is, isVisible } from '../dom.js';
 import { isDisabled, isReadOnly } from '../states.js';
 import { resolve } from '../target.js';
-import { fieldOf, kindOf, takeFocus } from './field.js';
+import { fieldOf, kindOf, suggests, takeFocus } from './field.js';
 import { arrowTo } from './options.js';
 import { faceOf, reachablePoint } from './reach.js';
 import { isAnimated } from './stillness.js';
@@ -21,7 +21,7 @@ export const SPACE = 'Space';
  */
 function keyFor(field, { text, on }) {
   if (!isVisible(field) || isDisabled(field) || isReadOnly(field)) return undefined;
-  if (kindOf(field) === 'text') return '';
+  if (kindOf(field) === 'text') return suggests(field) ? undefined : '';
   if (field instanceof HTMLSelectElement) return arrowTo(field, text);
   // A change event does not leave a shadow root.
   if (!(field instanceof HTMLInputElement) || field.getRootNode() !== document || field.indeterminate) return undefined;

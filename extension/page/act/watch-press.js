@@ -21,7 +21,7 @@ const WATCH_LIMIT_MS = 5000;
 /** A page whose scripts are off runs no timers. */
 const TIMER_LIMIT_MS = 250;
 
-/** @type {{verdict: 'unseen' | 'hit' | 'missed', stop: AbortController, hovered: () => boolean, moved: boolean} | undefined} */
+/** @type {{verdict: 'unseen' | 'hit' | 'missed', stop: AbortController, hovered: () => boolean, moved: boolean, objection?: Error} | undefined} */
 let watch;
 let lastTimer = 0;
 
@@ -31,8 +31,9 @@ holdDownloadedBlobs();
 /**
  * @param {(hit: Element | null) => boolean} isRight
  * @param {() => boolean} hovered Stands in if the page stops the events before they come here.
+ * @param {() => Error | undefined} [objection] Is asked at the click, once the press has moved the focus, and may hold it back.
  */
-export function watchPress(isRight, hovered) {
+export function watchPress(isRight, hovered, objection) {
   watch?.stop.abort();
   /** @type {NonNullable<typeof watch>} */
   const current = { verdict: 'unseen', stop: new AbortController(), hovered, moved: false };
@@ -52,7 +53,8 @@ export function watchPress(isRight, hovered) {
     if (current.verdict === 'unseen' && event instanceof MouseEvent) {
       current.verdict = isRight(elementAt({ x: event.clientX, y: event.clientY })) ? 'hit' : 'missed';
     }
-    if (current.verdict !== 'missed') return;
+    if (current.verdict === 'hit' && event.type === 'click') current.objection ??= objection?.();
+    if (current.verdict !== 'missed' && !current.objection) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
@@ -99,5 +101,6 @@ export async function verdict() {
   ended?.stop.abort();
   await afterInput();
   if (!ended) return 'unseen';
+  if (ended.objection) throw ended.objection;
   return ended.verdict === 'unseen' && ended.hovered() ? 'hit' : ended.verdict;
 }

@@ -1,6 +1,18 @@
 // Matching by the words that a person sees.
 
-import { attr, childrenOf, isVisible, setOf, tagOf, UNSHOWN } from '../dom.js';
+import {
+  attr,
+  childrenOf,
+  closestDeep,
+  containsDeep,
+  hasBox,
+  isVisible,
+  queryDeep,
+  rectOf,
+  setOf,
+  tagOf,
+  UNSHOWN,
+} from '../dom.js';
 import { collapse, squeeze } from '../strings.js';
 
 /**
@@ -15,14 +27,33 @@ const BLOCKS = setOf(`address article aside blockquote br button dd details div 
   form h1 h2 h3 h4 h5 h6 header hr input label legend li main nav ol option p pre section select summary table td th tr ul`);
 const INPUT_BUTTONS = setOf('button submit reset');
 
+/** @param {Element} element Such as one that is kept for screen readers, or a drawer that has slid away. */
+function isParked(element) {
+  const { right, bottom, width, height } = rectOf(element);
+  const isSpeck = hasBox(element) && width <= 1 && height <= 1;
+  return isSpeck || right + scrollX < 0 || bottom + scrollY < 0;
+}
+
 /**
  * @param {Element[]} elements
- * @returns {Element[]} The visible ones, if there are any.
+ * @returns {Element[]} Those that a person would take the words to mean: drawn, exposed, in the open modal and on the screen.
  */
 export function preferVisible(elements) {
-  if (elements.length < 2) return elements;
-  const visible = elements.filter(isVisible);
-  return visible.length > 0 ? visible : elements;
+  /** @type {((element: Element) => boolean)[]} */
+  const preferences = [
+    isVisible,
+    (element) => !closestDeep(element, '[aria-hidden=true],[inert]'),
+    (element) => !isParked(element),
+  ];
+  let best = elements;
+  const narrow = (/** @type {(element: Element) => boolean} */ prefers) => {
+    const preferred = best.length > 1 ? best.filter(prefers) : best;
+    if (preferred.length > 0) best = preferred;
+  };
+  preferences.forEach(narrow);
+  const modal = best.length > 1 && queryDeep('dialog:modal,[aria-modal=true]').findLast(isVisible);
+  if (modal) narrow((element) => containsDeep(modal, element));
+  return best;
 }
 
 /**

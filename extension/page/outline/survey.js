@@ -30,6 +30,7 @@ const CELLS = setOf('cell gridcell columnheader rowheader');
 const INVITES_CLICKS = '[onclick],[onmousedown],[onpointerdown],[ondblclick],[draggable=true],[jsaction*="click:"]';
 // Less than this is a rounding error and not content to scroll to.
 const MIN_OVERFLOW = 8;
+const MIN_PICTURE_SIDE = 48;
 
 export class Survey {
   /** @type {Map<Element, Facts>} */
@@ -79,9 +80,15 @@ function examine(element, underPointer) {
   if (role === 'iframe' && !isShownFrame(element)) return facts;
   const mayBeNamed = control || (role && !PLAIN.has(role));
   const name = mayBeNamed ? nameOf(element, role) : '';
-  if (role && !PLAIN.has(role) && (name || !NEED_NAME.has(role))) return { ...facts, role, name, control };
+  if (role && !PLAIN.has(role) && (name || !NEED_NAME.has(role) || isPicture(element)))
+    return { ...facts, role, name, control };
   if (control) return { ...facts, role: 'clickable', name, control };
   return !isPage && scrolls(element, style) ? { ...facts, role: 'scrollable' } : facts;
+}
+
+/** @param {Element} element One with no name may still be what the task is about, unless it is an icon. */
+function isPicture(element) {
+  return element instanceof HTMLImageElement && Math.min(element.width, element.height) >= MIN_PICTURE_SIDE;
 }
 
 /**

@@ -3,8 +3,8 @@
 import { describe } from '../describe.js';
 import { containsDeep, isVisible, parentOf, queryDeep, rectOf } from '../dom.js';
 import { draw } from '../inspect/overlay.js';
-import { elementOf, numberOf } from '../refs.js';
-import { CONTROL_ROLES, roleOf } from '../roles.js';
+import { Survey } from '../outline/survey.js';
+import { elementOf, hasNumber, numberOf } from '../refs.js';
 
 const COLOR = '#d6006e';
 
@@ -15,22 +15,27 @@ const COLOR = '#d6006e';
  */
 export function controls(wholePage, limit) {
   const found = [];
+  const survey = new Survey();
   for (const element of queryDeep('*')) {
     if (found.length === limit) break;
     const { left, top, right, bottom } = rectOf(element);
     const inView = right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
-    if ((inView || wholePage) && isControl(element) && isVisible(element) && !(inView && isCovered(element))) {
+    if ((inView || wholePage) && hasRef(element, survey) && isVisible(element) && !(inView && isCovered(element))) {
       found.push({ number: numberOf(element), label: describe(element) });
     }
   }
   return found;
 }
 
-/** @param {Element} element */
-function isControl(element) {
-  if (CONTROL_ROLES.has(roleOf(element))) return true;
+/**
+ * @param {Element} element
+ * @param {Survey} survey
+ * @returns {boolean} Whether an outline gives it a ref, or has.
+ */
+function hasRef(element, survey) {
   const parent = parentOf(element);
-  return getComputedStyle(element).cursor === 'pointer' && (!parent || getComputedStyle(parent).cursor !== 'pointer');
+  const { control, role } = survey.of(element, parent !== null && getComputedStyle(parent).cursor === 'pointer');
+  return control || role === 'img' || role === 'canvas' || (role !== '' && role !== 'heading' && hasNumber(element));
 }
 
 /** @param {Element} element */

@@ -1,9 +1,11 @@
 // The page as HTML, in two forms: its source, and only what it shows.
 
-import { attr, pageRoot, setOf, shadowRootOf, tagOf } from '../dom.js';
+import { attr, is, pageRoot, setOf, shadowRootOf, tagOf } from '../dom.js';
+import { isCode } from '../editor/find.js';
 import { elementOf } from '../refs.js';
 import { isSecret, MASK } from '../secrets.js';
 import { isRendered, isShownFrame, shownChildren } from '../shown.js';
+import { codeIn } from './code.js';
 import { Parts } from './parts.js';
 import { fieldText } from './text.js';
 
@@ -12,6 +14,7 @@ const RAW_TEXT = setOf('script style');
 // Tags whose content would be parsed otherwise, or dropped, on its way to Markdown.
 const AS_BLOCK = setOf('html body form fieldset dialog details summary');
 const AS_INLINE = setOf('button label slot select textarea input object');
+const INLINE = setOf('a abbr b cite code data del em i ins mark output s small span strong sub sup time u');
 // What readability weighs, and what Markdown needs.
 const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'rel', 'itemprop'];
 const childNodes = /** @type {() => NodeListOf<ChildNode>} */ (
@@ -96,6 +99,10 @@ export function shownHTML(scope) {
     const style = getComputedStyle(element);
     const isSeen = style.visibility === 'visible';
     const tag = isSeen ? plainTag(element, style) : 'span';
+    if (isSeen && tag === 'div' && is(element, '[role=textbox],[contenteditable]') && isCode(element)) {
+      parts.add(`<pre><code>${escapeText(codeIn(element))}</code></pre>`);
+      return;
+    }
     parts.add(`<${tag}${isSeen ? attributesOf(element) : ''}>`);
     if (VOID.has(tag)) return;
     if (isSeen && isShownFrame(element)) parts.addFrame(element);
@@ -105,7 +112,7 @@ export function shownHTML(scope) {
       if (child instanceof Element) write(child);
       else if (child instanceof Text) parts.add(escapeText(child.data));
     }
-    parts.add(`</${tag}>${style.display.startsWith('inline-') ? ' ' : ''}`);
+    parts.add(`</${tag}>${isSetApart(tag, style) ? ' ' : ''}`);
   };
   const root = scope ? elementOf(scope) : pageRoot();
   // A parser drops the parts of a table that stand outside one.
@@ -114,6 +121,15 @@ export function shownHTML(scope) {
   write(root);
   if (isTablePart) parts.add('</table>');
   return parts.done();
+}
+
+/**
+ * @param {string} tag
+ * @param {CSSStyleDeclaration} style
+ * @returns {boolean} Whether it has a box of its own, as a flex item has, though its tag would run on with the next.
+ */
+function isSetApart(tag, { display }) {
+  return display.startsWith('inline-') || (INLINE.has(tag) && display !== 'inline' && display !== 'contents');
 }
 
 /**

@@ -17,6 +17,7 @@ func Handlers() []page.Handler {
 		page.Handle(api.Scroll, scroll),
 		page.Handle(api.Focus, focus),
 		page.Handle(api.Fill, fill),
+		page.Handle(api.Paste, paste),
 		page.Handle(api.TypeText, typeText),
 		page.Handle(api.Press, press),
 		page.Handle(api.KeyDown, keyDown),

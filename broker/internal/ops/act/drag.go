@@ -30,7 +30,7 @@ func drag(c *page.Call, p api.DragParams) (api.ActionResult, error) {
 				return api.ActionResult{}, err
 			}
 		}
-		from, err := reach(c, api.Spot{OptionalTarget: api.OptionalTarget{Target: p.From}})
+		from, err := reach(c, api.Spot{OptionalTarget: api.OptionalTarget{Target: p.From}, X: p.X, Y: p.Y})
 		if err != nil {
 			return api.ActionResult{}, err
 		}

@@ -26,11 +26,6 @@ func fillForm(c *page.Call, p api.FormParams) (result api.FormResult, err error)
 	if err := enterAll(c, p.Fields, &result); err != nil {
 		return result, err
 	}
-	for _, field := range result.Fields {
-		if err := checkTaken(field); err != nil {
-			return result, err
-		}
-	}
 	// A failed expectation must still show what the submit did.
 	var unmet error
 	result.Effects, result.Diff, err = observe(c, c.Caller.Has(auth.ScopeRead), func() error {
@@ -63,7 +58,10 @@ func enterAll(c *page.Call, fields api.Pairs, result *api.FormResult) error {
 	if failure == nil {
 		failure = readAll(c, entries, fields)
 	}
-	for _, field := range entries {
+	for i, field := range entries {
+		if lost := field.failure(); lost != nil && failure == nil {
+			failure = fault.From(lost).Within("field %d (%.60s)", i+1, fields[i].Key)
+		}
 		result.Fields = append(result.Fields, field.ActionResult)
 	}
 	return failure
@@ -75,6 +73,9 @@ func enterNext(c *page.Call, fields api.Pairs) ([]entry, error) {
 		return entered, err
 	}
 	field, err := enter(c, api.Target{Target: fields[0].Key}, fields[0].Value)
+	if err == nil && field.suggests && fields[0].Value != "" {
+		err = takeSuggestion(c, &field, fields[0].Value)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -89,10 +90,10 @@ func readAll(c *page.Call, entries []entry, fields api.Pairs) error {
 		}
 		var numbers []int
 		var texts []string
-		var readings []*api.ActionResult
+		var readings []*reading
 		for j := i; j < len(entries); j++ {
 			if field := &entries[j]; field.unread && field.Frame.Key == first.Frame.Key {
-				numbers, texts, readings = append(numbers, field.Number), append(texts, fields[j].Value), append(readings, &field.ActionResult)
+				numbers, texts, readings = append(numbers, field.Number), append(texts, fields[j].Value), append(readings, &field.reading)
 				field.unread = false
 			}
 		}

@@ -115,11 +115,15 @@ func releaseAtEnd(tab *page.Tab) {
 	})
 }
 
-func typeText(c *page.Call, p api.TypeParams) (api.ActionResult, error) {
-	var keys page.Chord
-	for _, character := range strings.ReplaceAll(p.Text, "\r\n", "\n") {
+func keysOf(text string) (keys page.Chord) {
+	for _, character := range strings.ReplaceAll(text, "\r\n", "\n") {
 		keys = append(keys, page.KeyFor(string(character)))
 	}
+	return keys
+}
+
+func typeText(c *page.Call, p api.TypeParams) (api.ActionResult, error) {
+	keys := keysOf(p.Text)
 	if len(keys) > maxTypedRunes {
 		return api.ActionResult{}, fault.New(fault.TooLarge, "type takes up to %d characters", maxTypedRunes).WithHint("Use `fill`.")
 	}
@@ -131,16 +135,16 @@ func typeText(c *page.Call, p api.TypeParams) (api.ActionResult, error) {
 		if err != nil {
 			return api.ActionResult{}, err
 		}
-		result := api.ActionResult{Action: "typed into", Target: found.Label}
+		result := reading{ActionResult: api.ActionResult{Action: "typed into", Target: found.Label}}
 		if err := strike(c, keys, p); err != nil {
-			return result, err
+			return result.ActionResult, err
 		}
 		// Enter and Tab leave a field, or send what it holds, so its value then says nothing of them.
 		if err := readBack(c, found.Element, p.Text, false, &result); err != nil || strings.ContainsAny(p.Text, "\n\t") {
 			result.Differs = false
-			return result, err
+			return result.ActionResult, err
 		}
-		return result, nil
+		return result.ActionResult, result.failure()
 	})
 }
 

@@ -190,18 +190,34 @@ func click(c *page.Call, p api.ClickParams) (api.ActionResult, error) {
 	}
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
 		if p.Target == "" {
-			return mouseAt(c, p.Spot, "clicked", send)
+			return clickAt(c, p, send)
 		}
 		at, err := pressOn(c, api.Target(p.OptionalTarget), needs{Force: p.Force, Offset: point}, send)
 		return api.ActionResult{Action: "clicked", Target: at.Label}, err
 	})
 }
 
+func clickAt(c *page.Call, p api.ClickParams, send func(*page.Input, page.Point)) (api.ActionResult, error) {
+	at, err := reach(c, p.Spot)
+	if err == nil && !p.Force {
+		err = at.Call("act/aim.js", "requireEnabled", nil)
+	}
+	if err != nil {
+		return api.ActionResult{}, err
+	}
+	return sendAt(c, at, "clicked", send)
+}
+
 func mouseAt(c *page.Call, spot api.Spot, action string, send func(*page.Input, page.Point)) (api.ActionResult, error) {
 	at, err := reach(c, spot)
-	if err == nil {
-		err = page.SendInput(c, func(in *page.Input) { send(in, at.Point) })
+	if err != nil {
+		return api.ActionResult{}, err
 	}
+	return sendAt(c, at, action, send)
+}
+
+func sendAt(c *page.Call, at aimed, action string, send func(*page.Input, page.Point)) (api.ActionResult, error) {
+	err := page.SendInput(c, func(in *page.Input) { send(in, at.Point) })
 	if err == nil {
 		err = catchUp(c, at.Frame)
 	}

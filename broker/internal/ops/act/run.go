@@ -72,7 +72,7 @@ func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 	var entries []entry
 	for i, field := range filled {
 		field.Frame = main
-		entered := entry{Element: field.Element, ActionResult: api.ActionResult{Action: "filled", Target: field.Label}, unread: keys[i] != toggleKey}
+		entered := entry{Element: field.Element, reading: reading{ActionResult: api.ActionResult{Action: "filled", Target: field.Label}}, unread: keys[i] != toggleKey}
 		switch keys[i] {
 		case "":
 		case toggleKey:

@@ -34,6 +34,8 @@ func scroll(c *page.Call, p api.ScrollParams) (api.ScrollResult, error) {
 		default:
 			if now, err = scrollOnce(c, p); !now.Moved {
 				result.Action = "could not scroll further in"
+			} else if now.Wheel {
+				result.Action = "turned the wheel over"
 			}
 		}
 		result.Target = now.Label
@@ -53,6 +55,9 @@ func reveal(c *page.Call, target api.Target) (now scrolled, err error) {
 
 func scrollOnce(c *page.Call, p api.ScrollParams) (now scrolled, err error) {
 	direction := cmp.Or(p.Direction, "down")
+	if now, err = turnWheel(c, p, direction); now.Moved || err != nil {
+		return now, err
+	}
 	if p.Target != "" {
 		err = page.Retry(c, func() error {
 			_, err := page.CallOn(c, api.Target(p.OptionalTarget), scrollModule, "scroll", &now, direction, p.Pixels)
@@ -63,6 +68,37 @@ func scrollOnce(c *page.Call, p api.ScrollParams) (now scrolled, err error) {
 	main, err := page.Main(c)
 	if err == nil {
 		err = main.Call(scrollModule, "scroll", &now, nil, direction, p.Pixels)
+	}
+	return now, err
+}
+
+// turnWheel scrolls what a script draws, such as a map or an editor. Moved is false where that is not the way.
+func turnWheel(c *page.Call, p api.ScrollParams, direction string) (now scrolled, err error) {
+	var plan struct {
+		page.Element
+		Delta page.Point
+	}
+	if p.Target != "" {
+		err = page.Retry(c, func() error {
+			plan.Frame, err = page.CallOn(c, api.Target(p.OptionalTarget), scrollModule, "planWheel", &plan, direction, p.Pixels)
+			return err
+		})
+	} else if plan.Frame, err = page.Main(c); err == nil {
+		err = plan.Frame.Call(scrollModule, "planWheel", &plan, nil, direction, p.Pixels)
+	}
+	if err != nil || plan.Number == 0 {
+		return now, err
+	}
+	at, err := aim(c, plan.AsTarget(), needs{Force: true})
+	if err == nil {
+		err = page.SendInput(c, func(in *page.Input) { in.Wheel(at.Point, plan.Delta) })
+	}
+	if err == nil {
+		now.Label, now.Wheel = at.Label, true
+		_, err = ask(c, plan.Frame, plan.Frame.Start(scrollModule, "wasWheelUsed"), &now.Moved)
+	}
+	if !now.Moved {
+		return scrolled{}, err
 	}
 	return now, err
 }

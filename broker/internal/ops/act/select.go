@@ -51,7 +51,47 @@ func choose(c *page.Call, target api.Target, options []string) (result api.Actio
 			return result, err
 		}
 	}
-	return result, takeReading(c, control.Element, control.Start(optionsModule, "finishSelect", options), &result)
+	read := reading{ActionResult: result}
+	err = takeReading(c, control.Element, control.Start(optionsModule, "finishSelect", options), &read)
+	return read.ActionResult, cmp.Or(err, read.failure())
+}
+
+// takeSuggestion picks the option that an autocomplete offers for its text. With none, the field may yet take free text.
+func takeSuggestion(c *page.Call, field *entry, text string) error {
+	var option drawnOption
+	offered, err := confirm(c, func() (bool, error) {
+		err := field.Call(optionsModule, "findOption", &option, text)
+		if fault.Is(err, fault.OptionNotFound) {
+			return false, nil
+		}
+		return true, err
+	})
+	if !offered {
+		return err
+	}
+	field.unread, field.Action, field.Value = false, actionSelected, &option.Name
+	return pick(c, page.Found{Element: field.Element, Label: field.Target}, option)
+}
+
+func pick(c *page.Call, control page.Found, option drawnOption) error {
+	if option.Chosen {
+		return nil
+	}
+	if _, err := clickOn(c, control.Frame.Element(option.Number).AsTarget()); err != nil {
+		return err
+	}
+	shown, err := confirm(c, func() (shown bool, err error) {
+		answered, err := ask(c, control.Frame, control.Start(optionsModule, "showsChoice", option.Name), &shown)
+		if fault.Is(err, fault.StaleRef) {
+			return true, nil
+		}
+		return shown || !answered, err
+	})
+	if err != nil || shown {
+		return err
+	}
+	lost := reading{ActionResult: api.ActionResult{Target: control.Label}, Lost: true}
+	return cmp.Or(control.Call(optionsModule, "controlValue", &lost.Value), lost.failure())
 }
 
 // chooseDrawn works a select that a script draws, as a person would: open it, then click the option.
@@ -63,25 +103,8 @@ func chooseDrawn(c *page.Call, control page.Found, options []string, result *api
 			return err
 		}
 		names = append(names, option.Name)
-		if option.Chosen {
-			continue
-		}
-		if _, err := clickOn(c, control.Frame.Element(option.Number).AsTarget()); err != nil {
+		if err := pick(c, control, option); err != nil {
 			return err
-		}
-		shown, err := confirm(c, func() (shown bool, err error) {
-			answered, err := ask(c, control.Frame, control.Start(optionsModule, "showsChoice", option.Name), &shown)
-			if fault.Is(err, fault.StaleRef) {
-				return true, nil
-			}
-			return shown || !answered, err
-		})
-		if err != nil {
-			return err
-		}
-		if !shown {
-			result.Differs = true
-			return control.Call(optionsModule, "controlValue", &result.Value)
 		}
 	}
 	result.Value = new(strings.Join(names, ", "))
@@ -120,6 +143,14 @@ func revealOption(c *page.Call, control page.Found, wanted string) (option drawn
 	}
 	if found, waitErr := confirm(c, look); found || waitErr != nil {
 		return option, cmp.Or(waitErr, err)
+	}
+	for screen, moved := 0, true; moved && screen < maxScrollRounds; screen++ {
+		if scrollErr := control.Call(optionsModule, "scrollList", &moved, screen == 0); scrollErr != nil {
+			return option, scrollErr
+		}
+		if found, _ := look(); found {
+			return option, err
+		}
 	}
 	if list.Editable {
 		_, _ = enter(c, control.AsTarget(), "")

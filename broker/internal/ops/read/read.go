@@ -14,6 +14,8 @@ import (
 	"tabwire/broker/internal/pdftext"
 )
 
+const maxListedEditors = 5
+
 // Handlers lists this domain's operations.
 func Handlers() []page.Handler {
 	return []page.Handler{
@@ -68,7 +70,11 @@ func readTab(c *page.Call, p api.ReadParams) (api.Content, error) {
 		content.Status = document.Status
 	}
 	isPlain := !strings.Contains(document.Type, "html") && (p.Format == api.ReadArticle || p.Format == api.ReadMarkdown)
+	editor, err := readEditor(scope, &content)
 	switch {
+	case err != nil:
+	case editor != nil:
+		content.Format, content.Content, content.Partial = api.ReadText, editor.Text, editor.Partial
 	case document.Type == "application/pdf":
 		content.Format = api.ReadMarkdown
 		content.Content, err = pdfContent(c, scope.Frame)
@@ -88,6 +94,25 @@ func readTab(c *page.Call, p api.ReadParams) (api.Content, error) {
 		}
 	}
 	return content, err
+}
+
+type editorText struct{ Text, Partial string }
+
+// readEditor returns the document of a scope that is an editor or a terminal. Of any other, it notes the editors that it holds only a part of.
+func readEditor(scope outline.Scope, content *api.Content) (editor *editorText, err error) {
+	if content.Format == api.ReadHTML || content.Format == api.ReadLinks || content.Format == api.ReadHeadings {
+		return nil, nil
+	}
+	if scope.Number != 0 {
+		if err = scope.Frame.Call("editor/document.js", "readEditor", &editor, scope.Number); editor != nil || err != nil {
+			return editor, err
+		}
+	}
+	var editors []string
+	if err = scope.Frame.Call("editor/document.js", "partlyDrawn", &editors, scope.Number); len(editors) > 0 {
+		content.Partial = "an editor draws only the lines in view; give one as `target` for all of it: " + strings.Join(editors[:min(len(editors), maxListedEditors)], ", ")
+	}
+	return nil, err
 }
 
 func errNoPhrase(phrase string, format api.ReadFormat) error {

@@ -47,7 +47,12 @@ func tableRows(c *page.Call, p api.TableParams) (api.Rows, error) {
 	query := map[string]any{
 		"scope": scope.Number, "where": where, "columns": append([]string{}, p.Columns...), "offset": p.Offset, "limit": p.Limit, "refs": maxRefs,
 	}
-	if err := scope.Frame.Call("read/table.js", "readTable", &rows, query); err != nil {
+	if p.All {
+		err = sweep(c, scope, query, &rows)
+	} else {
+		err = scope.Frame.Call("table/read.js", "readTable", &rows, query)
+	}
+	if err != nil {
 		return rows, err
 	}
 	all := rows.Rows

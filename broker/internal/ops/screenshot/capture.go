@@ -38,6 +38,8 @@ type view struct {
 	plain bool
 	// beyond says that the area reaches outside the viewport.
 	beyond bool
+	// partial says what the picture lacks.
+	partial string
 }
 
 type encoding struct {
@@ -52,10 +54,37 @@ type shot struct {
 	width, height, maskedFrames int
 }
 
-func frameView(c *page.Call, framing api.Framing, scale float64) (view, error) {
+const unfoldModule = "picture/unfold.js"
+
+// frameView makes what is asked for ready to be seen whole. putBack must be called even after an error.
+func frameView(c *page.Call, framing api.Framing, scale float64) (v view, putBack func(), err error) {
+	putBack = func() {}
 	if framing.Target != "" && (framing.Full || framing.Region != "") {
-		return view{}, fault.New(fault.InvalidParams, "give `target` without `full` and `region`").WithHint("A picture shows one element, or a part of the page.")
+		return v, putBack, fault.New(fault.InvalidParams, "give `target` without `full` and `region`").WithHint("A picture shows one element, or a part of the page.")
 	}
+	var unfolded *page.Frame
+	var partial string
+	if framing.Target != "" {
+		err = page.Retry(c, func() error {
+			unfolded, err = page.CallOn(c, api.Target(framing.OptionalTarget), unfoldModule, "unfoldAround", &partial)
+			return err
+		})
+	} else if framing.Full {
+		if unfolded, err = page.Main(c); err == nil {
+			err = unfolded.Call(unfoldModule, "unfoldPage", &partial)
+		}
+	}
+	if unfolded != nil {
+		putBack = func() { unfolded.Tidy(unfoldModule, "fold") }
+	}
+	if err == nil {
+		v, err = measureView(c, framing, scale)
+	}
+	v.partial = partial
+	return v, putBack, err
+}
+
+func measureView(c *page.Call, framing api.Framing, scale float64) (view, error) {
 	box, err := boxOf(c, framing)
 	if err != nil {
 		return view{}, err

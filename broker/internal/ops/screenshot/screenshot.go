@@ -22,11 +22,12 @@ func screenshot(c *page.Call, p api.ScreenshotParams) (api.Picture, error) {
 	if err != nil {
 		return api.Picture{}, err
 	}
-	view, err := frameView(c, p.Framing, p.Scale)
+	view, putBack, err := frameView(c, p.Framing, p.Scale)
+	defer putBack()
 	if err != nil {
 		return api.Picture{}, err
 	}
-	var result api.Picture
+	result := api.Picture{Partial: view.partial}
 	if p.Refs {
 		var erase func()
 		result.Labels, erase, err = drawRefs(c, view.beyond)

@@ -59,7 +59,8 @@ func takeStill(c *page.Call, framing api.Framing, mask []string) (s still, err e
 	ctx, cancel := context.WithTimeout(c, page.ActionTimeout)
 	defer cancel()
 	_ = main.Under(ctx).Call(contentLibrary, "fontsLoaded", nil) // A font that never comes is part of how the page looks.
-	view, err := frameView(c, framing, 1)
+	view, putBack, err := frameView(c, framing, 1)
+	defer putBack()
 	if err != nil {
 		return s, err
 	}

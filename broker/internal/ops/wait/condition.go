@@ -49,10 +49,23 @@ func checkTab(c *page.Call, condition api.Condition) (unmet string) {
 		condition.Load != "" && condition.Load != api.UntilInteractive && progress.Load < page.LoadComplete:
 		return "the page is still loading"
 	case condition.Load == api.UntilIdle && !page.IsIdle(c.Tab):
-		return "the network is not idle: " + api.Count(inFlight, "request") + " in flight"
+		return "the network is not idle: " + api.Count(inFlight, "request") + " in flight" + openRequests(c)
 	default:
 		return ""
 	}
+}
+
+// openRequests names the newest few that have not ended, without their queries, which may hold secrets.
+func openRequests(c *page.Call) (named string) {
+	const most = 3
+	listed := 0
+	for _, request := range slices.Backward(c.Tab.Activity.Requests.Since(0).Entries) {
+		if !request.Done && !request.Abandoned && request.Type != "websocket" && request.Type != "eventsource" && listed < most {
+			address, _, _ := strings.Cut(request.URL, "?")
+			named, listed = named+"; "+request.Method+" "+api.ShortURL(address), listed+1
+		}
+	}
+	return named
 }
 
 // MatchesURL reports whether pattern is a part of url or, if it has a *, the whole of it.
