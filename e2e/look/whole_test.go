@@ -82,16 +82,16 @@ func TestAPictureHasWhatIsScrolledAwayOrLazy(t *testing.T) {
 }
 
 func TestNamesAndRolesFollowTheSpecifications(t *testing.T) {
-	agent := h.Open(t, `<h2 id=a>One <b style="visibility:hidden">two <i style="visibility:visible">three</i></b></h2>
-		<label><input id=b type=checkbox> Every <span role=listbox><b role=option>day</b><b role=option aria-selected=true>week</b></span></label>
-		<a id=c href=#>Home <img alt="" role=none title=Leaf></a><h2 id=d><a href=# aria-labelledby=logo></a> <img id=logo alt=Logo></h2>
-		<button id=e><span id=host>Pay</span></button><script>host.attachShadow({mode: 'open'}).innerHTML = '<slot aria-label=Other></slot>'</script>
-		<article><aside id=f>x</aside></article><nav id=g role=region>x</nav><h3 id=h role=none aria-label=Kept>x</h3><li id=i>x</li>`)
+	agent := h.Open(t, `<h2 data-testid=a>One <b style="visibility:hidden">two <i style="visibility:visible">three</i></b></h2>
+		<label><input data-testid=b type=checkbox> Every <span role=listbox><b role=option>day</b><b role=option aria-selected=true>week</b></span></label>
+		<a data-testid=c href=#>Home <img alt="" role=none title=Leaf></a><h2 data-testid=d><a href=# aria-labelledby=logo></a> <img id=logo alt=Logo></h2>
+		<button data-testid=e><span id=host>Pay</span></button><script>host.attachShadow({mode: 'open'}).innerHTML = '<slot aria-label=Other></slot>'</script>
+		<article><aside data-testid=f>x</aside></article><nav data-testid=g role=region>x</nav><h3 data-testid=h role=none aria-label=Kept>x</h3><li data-testid=i>x</li>`)
 	for id, want := range map[string]string{
 		"a": "heading One three", "b": "checkbox Every week", "c": "link Home", "d": "heading Logo", "e": "button Pay",
 		"f": " ", "g": "navigation ", "h": "heading Kept", "i": " ",
 	} {
-		match := h.Call(agent, api.Find, P{"css": "#" + id}).Matches[0]
+		match := h.Call(agent, api.Find, P{"testid": id}).Matches[0]
 		h.Equal(t, match.Role+" "+match.Name, want)
 	}
 }

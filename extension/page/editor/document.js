@@ -82,7 +82,7 @@ export async function readEditor(scope) {
   if (!input) return undefined;
   const whole = isTerminal(input) ? undefined : await documentOf(input);
   if (whole !== undefined) return { text: whole.toWellFormed(), partial: '' };
-  const text = codeIn(surfaceOf(input)).trimEnd().toWellFormed();
+  const text = codeIn(surfaceOf(input)).replace(/^\n+/, '').trimEnd().toWellFormed();
   const isPainted = !text && surfaceOf(input).querySelector('canvas');
   return {
     text,

@@ -41,7 +41,12 @@ function remember(panes) {
  * @param {number} taller
  */
 function grow(pane, wider, taller) {
-  const boxes = [pane, ...ancestorsOf(pane)].map((element) => ({ element, box: rectOf(element) }));
+  const boxes = [pane, ...ancestorsOf(pane)].map((element) => ({
+    element,
+    box: is(element, 'html')
+      ? new DOMRect(0, 0, Math.max(innerWidth, element.scrollWidth), Math.max(innerHeight, element.scrollHeight))
+      : rectOf(element),
+  }));
   for (const { element, box } of boxes) {
     const [width, height] = [
       `${Math.min(box.width + wider, MAX_SIDE)}px`,
