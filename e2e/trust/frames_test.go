@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"tabwire/auth/fault"
@@ -105,7 +106,7 @@ func TestNoOperationReachesAFrameOutsideTheTokensSites(t *testing.T) {
 		return op.TakesTab() && op.Group != api.GroupNavigate && !op.Solo && !waitsForThePerson(op) && !slices.Contains(leaving, op.Name)
 	}) {
 		given := P{"target": nil, "timeout": "300ms"}
-		if !op.Changes && !hasParam(op, "gone") {
+		if !op.Changes && !strings.HasSuffix(op.Name, "wait") && op != api.Assert.Operation {
 			given["timeout"] = "30s"
 		}
 		if !accepts(op, given) {

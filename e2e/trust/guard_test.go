@@ -87,7 +87,7 @@ func TestAWebPageCanUseNeitherListener(t *testing.T) {
 }
 
 func TestWithoutItsBrokerTheExtensionLetsGoAndIgnoresAnImpostor(t *testing.T) {
-	stack := h.NewStack(t, h.Options{})
+	stack := h.NewStack(t, h.Options{Windows: true})
 	agent, url := stack.Agent(t), h.NewSite(t).Page(`<button onclick="clicked = true">Go</button>`)
 	agent.Navigate(url)
 	agent.Text("rules.add", P{"match": "*", "delay": "1m"})
