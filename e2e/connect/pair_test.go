@@ -13,7 +13,7 @@ import (
 func TestAnExtensionWithNoPairingFilePairsByCodeOnce(t *testing.T) {
 	laptop := setUp(t)
 	code := h.Result[api.PairResult](t, laptop, "pair").Code
-	popup := h.NewStack(t, h.Options{}).OpenPopup(t)
+	popup := h.NewStack(t, h.Options{Windows: true}).OpenPopup(t)
 	pair := func(code string) string {
 		return popup.Eval(fmt.Sprintf(`import('/worker/pair-code.js').then((m) => m.pairByCode(%q)).then(() => 'paired', (e) => e.message)`, code))
 	}

@@ -125,7 +125,7 @@ func TestTheBugReportHoldsNothingPrivate(t *testing.T) {
 func TestTheSidePanelShowsEachAgentsCommand(t *testing.T) {
 	t.Parallel()
 	// Other tests' owners and calls would move the panel's controls under the mouse.
-	stack := h.NewStack(t, h.Options{})
+	stack := h.NewStack(t, h.Options{Windows: true})
 	stack.OpenPopup(t).Click("Open the side panel")
 	panel := stack.View(t, extension.Origin+"/ui/panel.html")
 	panel.Until(`document.body.innerText.includes('this machine')`)
