@@ -1,6 +1,7 @@
 package act
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -49,8 +50,9 @@ func TestSecretsAreNotEchoed(t *testing.T) {
 	for _, target := range []string{"#a", "#b", "#c"} {
 		for _, op := range []string{"fill", "type"} {
 			reply := agent.Try(api.FormatJSON, op, h.P{"target": target, "text": "hunter2", "diff": true})
-			h.Contains(t, string(reply.Result), "****")
-			h.Lacks(t, string(reply.Result), "hunt")
+			told := fmt.Sprint(string(reply.Result), reply.Error)
+			h.Contains(t, told, "****")
+			h.Lacks(t, told, "hunt")
 		}
 		h.Lacks(t, agent.Text("press", h.P{"target": target, "key": "q"}), " q")
 	}

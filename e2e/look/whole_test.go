@@ -56,7 +56,7 @@ func TestAStreamDoesNotKeepAPageFromBeingIdle(t *testing.T) {
 
 func TestAPictureHasWhatIsScrolledAwayOrLazy(t *testing.T) {
 	site, agent := h.NewSite(t), h.Shared().Agent(t)
-	red := site.Serve("/red.svg", "image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><rect width="999" height="999" fill="red"/></svg>`)
+	red := site.Serve("/red.svg", "image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><rect width="9999" height="999" fill="red"/></svg>`)
 	const state = `JSON.stringify([document.documentElement.outerHTML, ...[...document.querySelectorAll('*')].map((each) => [each.scrollTop, each.clientHeight])])`
 	for _, shot := range []struct {
 		html   string

@@ -187,6 +187,7 @@ export async function focus(query) {
       await nextFrame();
     }
   }
+  noteCaret(element);
   return { number: numberOf(element), label: describe(element) };
 }
 
@@ -194,6 +195,7 @@ export async function focus(query) {
 export function focused() {
   const element = activeElement();
   if (!element) return undefined;
+  noteCaret(element);
   return {
     number: numberOf(element),
     label: is(element, 'body') ? '' : describe(element),
@@ -251,9 +253,7 @@ export async function readBack(query, wanted, whole) {
   const differs = !holds(field, wanted, whole);
   if (kind === 'rich' && whole && !differs) return { value: wanted, differs };
   // Typed keys may be meant for the page, or go on into the next field.
-  const isRefused = whole
-    ? differs && hasLost(field, wanted)
-    : differs && activeElement() === field && !took(field, wanted);
+  const isRefused = whole ? differs && hasLost(field, wanted) : activeElement() === field && !took(field, wanted);
   if (whole) noteFilled(isRefused ? undefined : field);
   return { value: shownValue(field), differs, lost: isRefused };
 }
