@@ -274,3 +274,10 @@ func TestHostilePages(t *testing.T) {
 		})
 	}
 }
+
+func TestAFailedDragLeavesTheTabWorking(t *testing.T) {
+	agent := h.Open(t, `<p draggable=true ondragend="ended = true">Card</p><div hidden>Bin</div><button onclick="document.title = ended">Next</button>`)
+	agent.Fails(fault.NotVisible, "drag", h.P{"from": "p", "to": "div"})
+	agent.Text("click", h.P{"target": "button"})
+	h.Equal(t, agent.Eval("document.title"), "true")
+}

@@ -61,6 +61,7 @@ func TestAnAgentUsesAViteAppAndItsAPIBeforeAndAfterARebuild(t *testing.T) {
 	t.Log("Vite's default, loopback alone, is out of the published port's reach, so the app moves")
 	box = s.Rebuild(t)
 	box.AwaitBroker(t)
+	h.Contains(t, box.Try(t, navigate...).Stderr, "navigation_failed", "no server has been seen on port "+s.app)
 	s.serve(t, box, "localhost")
 	moved := box.Try(t, navigate...)
 	h.Equal(t, moved.Status, 0)

@@ -126,3 +126,21 @@ func TestForwardingNeedsItsScope(t *testing.T) {
 	agent.Fails(fault.ScopeMissing, "forward", h.P{"port": h.FreePort(t)})
 	agent.Fails(fault.URLForbidden, "navigate", h.P{"url": h.Shared().SSHAddr()})
 }
+
+func TestAServerThatStartsLateIsReachedThroughANewLink(t *testing.T) {
+	far := allowed(t)
+	app, port := far.serveNew("app"), h.FreePort(t)
+	first := far.Listen("127.0.0.1:" + port)
+	serve(t, "before", first)
+	far.Run("navigate", "localhost:"+app)
+	h.Equal(t, far.eval(connects(port)), "before")
+
+	// As in a rebuilt container, the new link has offered nothing.
+	h.Check(t, first.Close())
+	h.Check(t, far.Home.Remove("offered-ports.json"))
+	far.Run("stop")
+	h.Eventually(t, "the link is back", func() bool { return far.Try("navigate", "localhost:"+app).Status == 0 })
+	h.Equal(t, far.eval(connects(port)), "failed")
+	far.serve("after", port)
+	h.Equal(t, far.eval(connects(port)), "after")
+}

@@ -89,12 +89,13 @@ func (t *Table) refuseUnserved(c *session.Call, destination string, port int) er
 	t.troubles.set(unforwarded(c.Caller.ID, port), silent)
 	switch refusal := c.Permit(destination); {
 	case refusal == nil:
+		c.Session.Note(fmt.Sprintf("%s, so localhost:%d is the browser machine's own", silent.Message, port))
 		return nil
-	case !tunnel.Listens(c, port):
+	case !tunnel.Listens(c, port), slices.Contains(t.bound.Load().machines[c.Caller.ID].Published, port):
 		return silent
 	case errors.Is(refusal, gate.ErrUngranted):
 		return fault.From(refusal).Within("%s", silent.Message).
-			WithHint("Start your server, and call this again. Only if you mean the program on the browser's machine: `tabwire access request --site localhost:%d`.", port)
+			WithHint("Start your server, and call this again. The person has been asked about the program that holds the port on their machine; only if you mean that one, wait with `tabwire access request --site localhost:%d`.", port)
 	default:
 		return fault.From(refusal).Within("%s", silent.Message)
 	}

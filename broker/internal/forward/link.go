@@ -23,7 +23,11 @@ func (t *Table) dial(ctx context.Context, f forward) (io.ReadWriteCloser, error)
 	}
 	return &dialled{Conn: conn, ready: sync.OnceValue(func() error {
 		err := conn.ReceiveWithin(tunnel.StallTimeout, tunnel.FrameReady, nil)
-		t.troubles.set(f, refusalIn(err))
+		if now := t.bound.Load().of(f.Owner, f.server); now != nil && now.inherited && fault.Is(err, fault.AccessDenied) {
+			t.troubles.set(f, errNotRenewed(f.Port))
+		} else {
+			t.troubles.set(f, refusalIn(err))
+		}
 		return err
 	})}, nil
 }
@@ -65,12 +69,27 @@ func (t *Table) askOffer(ctx context.Context, owner string, port int, page *forw
 }
 
 // renewOffer has a new link offer an inherited forward's port, as it would a port that a page calls for the first time.
-func (t *Table) renewOffer(ctx context.Context, f forward, page *forward) {
-	// If that fails, so does the dial, which gives the reason.
-	if offer, err := t.askOffer(ctx, f.Owner, f.Port, page); err == nil && offer.Listening {
-		t.update(f.Owner, f.server, func(f *forward) { f.inherited = false })
-		t.troubles.set(f, nil)
+func (t *Table) renewOffer(ctx context.Context, f forward, page *forward) (refusal *fault.Error) {
+	switch offer, err := t.askOffer(ctx, f.Owner, f.Port, page); {
+	case fault.Is(err, fault.AccessDenied):
+		refusal = errNotRenewed(f.Port)
+	case fault.Is(err, fault.VersionMismatch): // Such a link answers each dial for itself.
+	case err != nil:
+		refusal = fault.From(err)
+	case !offer.Listening:
+		refusal = errNothingListens(f.Port)
 	}
+	if refusal == nil {
+		t.update(f.Owner, f.server, func(f *forward) { f.inherited = false })
+	}
+	t.troubles.set(f, refusal)
+	return refusal
+}
+
+// errNotRenewed is all that is known of a port which the link has not offered, since it tells nothing of those.
+func errNotRenewed(port int) *fault.Error {
+	return fault.New(fault.NotConnected, "no server has been seen on port %d of your machine since that reconnected", port).
+		WithHint("Start its server, and `navigate` to your app again.")
 }
 
 func errAway() *fault.Error {

@@ -77,7 +77,10 @@ func (r *routedTab) judge(ctx context.Context, request *bridge.PausedRequest) (t
 func (r *routedTab) reach(c *session.Call, url string, port int, page *forward, isDocument bool) *forward {
 	known := r.table.bound.Load().meant(r.tab.Owner, port)
 	if known != nil && known.inherited {
-		r.table.renewOffer(c, *known, page)
+		refusal := r.table.renewOffer(c, *known, page)
+		if r.table.troubles.set(unforwarded(r.tab.Owner, port), refusal); refusal != nil {
+			return nil
+		}
 	}
 	if known != nil && (known.server != server{Port: port} || !known.Until.IsZero()) {
 		return known

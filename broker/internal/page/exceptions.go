@@ -25,13 +25,13 @@ var exemptCommands = setOf(
 	"Emulation.setLocaleOverride", "Emulation.setTimezoneOverride", "Emulation.setTouchEmulationEnabled", "Emulation.setUserAgentOverride",
 	"Network.emulateNetworkConditions", "Network.setCacheDisabled", "Network.setExtraHTTPHeaders", "Network.setUserAgentOverride",
 	// Letting go.
-	"IO.close", "Input.cancelDragging", "Input.setInterceptDrags", "Page.setInterceptFileChooserDialog", "Page.stopLoading",
+	"IO.close", "Input.setInterceptDrags", "Page.setInterceptFileChooserDialog", "Page.stopLoading",
 	"Runtime.releaseObject", "Runtime.releaseObjectGroup", "Runtime.removeBinding", "cookies.undo",
 	// The tab strip.
 	"tabs.activate", "tabs.discard", "tabs.move", "tabs.mute",
 )
 
-// Beside these, Tab's methods in navigation.go leave the page, and Tab.ReleaseInput lifts the keys and buttons that are down.
+// Beside these, Tab's methods in navigation.go leave the page, and Tab.ReleaseInput and Tab.CancelDrag let go of what is held.
 
 // WorksOnForbiddenPage reports whether an operation may run on a tab whose site is forbidden.
 func WorksOnForbiddenPage(op *api.Operation) bool { return exemptOperations[op.Name] }

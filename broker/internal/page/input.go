@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -149,6 +150,12 @@ func (t *Tab) ReleaseInput(ctx context.Context, keys bool) {
 	_, _ = WaitAll(ctx, raw.Sent...), lift() // A tab that is gone holds nothing down.
 }
 
+// CancelDrag ends an HTML5 drag with no drop. Until one ends, Chrome gives the page no click and no key.
+func (t *Tab) CancelDrag() {
+	nothing := Params{"items": []Params{}, "dragOperationsMask": 0}
+	t.raw.Start("Input.dispatchDragEvent", Params{"type": "dragCancel", "x": 0, "y": 0, "data": nothing})
+}
+
 // GuardInput refuses input that falls into a forbidden frame, at one of the points or with keys at the focus.
 // A page can still move a frame or the focus while the input is on its way, so the forbidden frames swallow all input
 // until lift is called, or for a few seconds. lift fails if they had to.
@@ -234,7 +241,9 @@ func descend(c *Call, find func(*Frame, *place) error) (found Found, err error) 
 		if node, err = found.Node(); err != nil || node.FrameID == "" {
 			break
 		}
-		found.Frame, err = Open(c, c.Tab.Frame(node.FrameID))
+		if found.Frame, err = Open(c, c.Tab.Frame(node.FrameID)); fault.Is(err, fault.URLForbidden) && !errors.Is(err, ErrUngranted) {
+			return found, fault.From(err).Within("the input would go to a frame").WithHint("The rest of the page is open to you: give a target outside that frame.")
+		}
 	}
 	return found, err
 }

@@ -42,7 +42,7 @@ func drag(c *page.Call, p api.DragParams) (api.ActionResult, error) {
 	})
 }
 
-func carry(c *page.Call, from aimed, onto page.Found, offset page.Point) error {
+func carry(c *page.Call, from aimed, onto page.Found, offset page.Point) (err error) {
 	root, err := c.Tab.Root()
 	if err != nil {
 		return err
@@ -58,6 +58,11 @@ func carry(c *page.Call, from aimed, onto page.Found, offset page.Point) error {
 	root.Post("Input.setInterceptDrags", page.Params{"enabled": true})
 	defer root.Post("Input.setInterceptDrags", page.Params{"enabled": false})
 	defer c.Tab.ReleaseInput(c, false)
+	defer func() {
+		if err != nil {
+			c.Tab.CancelDrag()
+		}
+	}()
 
 	if err := from.Frame.Call(dragModule, "watchDrag", nil); err != nil {
 		return err
@@ -80,7 +85,6 @@ func carry(c *page.Call, from aimed, onto page.Found, offset page.Point) error {
 
 	to, err := dropSpot(c, from, onto, offset)
 	if err != nil {
-		root.Post("Input.cancelDragging", nil)
 		return err
 	}
 	if native {
