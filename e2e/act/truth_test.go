@@ -22,6 +22,8 @@ func TestAValueThatIsLostIsAFailure(t *testing.T) {
 	h.Equal(t, agent.Eval("sent"), "false")
 	agent.Text("click", h.P{"target": "button"})
 	h.Equal(t, agent.Eval("sent"), "true")
+	agent.Eval(`free.maxLength = free.value.length`)
+	agent.Fails(fault.NoEffect, "type", h.P{"target": "#free", "text": "thing"})
 }
 
 func TestPasteAndOnePassage(t *testing.T) {

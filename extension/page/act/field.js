@@ -165,6 +165,16 @@ export function announceChange(field) {
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
+/** @type {{field: Element, text: string} | undefined} */
+let beforeKeys;
+
+/** @param {Element} field With nothing selected in it, any text that it takes must change it. */
+function noteCaret(field) {
+  const isPlain = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  const isCaret = isPlain && field.selectionStart !== null && field.selectionStart === field.selectionEnd;
+  beforeKeys = isCaret ? { field, text: field.value } : undefined;
+}
+
 /**
  * Focuses an element for keys. In a field that did not have the focus, the caret goes to the end.
  * @param {import('../target.js').Query} query
@@ -234,6 +244,8 @@ function holds(field, wanted, whole) {
  */
 function took(field, typed) {
   const bare = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+  const isUnchanged = beforeKeys?.field === field && beforeKeys.text === heldText(field) && beforeKeys.text !== '';
+  if (isUnchanged && bare(typed)) return false;
   return bare(heldText(field)).includes(bare(typed)) || !hasLost(field, typed);
 }
 
