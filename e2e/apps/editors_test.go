@@ -15,7 +15,9 @@ const code = "def f(x):\n    if x[0] == \"(\":\n\n\t\treturn {\n  'é': 1 \n"
 func TestEditorsAndATerminal(t *testing.T) {
 	agent := open(t, "editors.js", `<style>.box { height: 150px } .cm-editor { height: 100% }</style>
 		<div class=box id=monaco></div><div class=box id=textarea></div><div class=box id=mirror></div><div id=terminal></div>`)
-	read := func(target string) api.Content { return *h.Call(agent, api.Read, P{"target": target, "budget": "deep"}).Content }
+	read := func(target string) api.Content {
+		return *h.Call(agent, api.Read, P{"target": target, "budget": "deep"}).Content
+	}
 	h.Contains(t, h.Call(agent, api.Read, nil).Partial, "an editor draws only")
 
 	for _, editor := range []string{"#monaco", "#textarea", "#mirror"} {
