@@ -21,6 +21,8 @@ type Document struct {
 
 	mu      sync.Mutex
 	shipped map[string]bool
+	// prefix goes before the next call.
+	prefix string
 }
 
 // RemoteObject is Chrome's handle on a JavaScript value, or the value itself.
@@ -111,6 +113,15 @@ func (d *Document) Tidy(module, function string, args ...any) {
 	})
 }
 
+// Prefix has a function run just before the next call, in the same command.
+func (d *Document) Prefix(module, function string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	definitions, err := d.missingModules(module)
+	d.prefix += definitions + callOf(module, function)([]byte("[]")) + ";"
+	return err
+}
+
 func callOf(module, function string) func(arguments []byte) string {
 	return func(arguments []byte) string {
 		return fmt.Sprintf("tabwire.call(%q,%q,%s)", module, function, arguments)
@@ -126,7 +137,7 @@ func (d *Document) StartOn(objectID, module, function string, args ...any) Pendi
 		return PendingCall{&Pending{err: err}}
 	}
 	return PendingCall{d.Target.Start("Runtime.callFunctionOn", Params{
-		"functionDeclaration": fmt.Sprintf("function(args){%s return tabwire.call(%q,%q,[this,...args])}", definitions, module, function),
+		"functionDeclaration": fmt.Sprintf("function(args){%s return tabwire.call(%q,%q,[this,...args])}", definitions+d.takePrefix(), module, function),
 		"objectId":            objectID, "arguments": []Params{{"value": append([]any{}, args...)}},
 		"returnByValue": true, "awaitPromise": true, "silent": true,
 	})}
@@ -152,11 +163,16 @@ func (d *Document) startCall(module string, args []any, expression func(argument
 	if err != nil {
 		return &Pending{err: err}
 	}
-	pending := send(definitions + expression(arguments))
+	pending := send(definitions + d.takePrefix() + expression(arguments))
 	if pending.err != nil {
 		clear(d.shipped)
 	}
 	return pending
+}
+
+func (d *Document) takePrefix() (prefix string) {
+	prefix, d.prefix = d.prefix, ""
+	return prefix
 }
 
 // Wait returns {"value": …} or {"error": …} as the library wrote it, with its ref markers still in place.

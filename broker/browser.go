@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/forward"
 
 	"tabwire/auth"
@@ -123,6 +124,7 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 		Hub: b.hub, Sessions: sessions, Spool: b.server.Spool, Log: b.log, Observe: observe,
 		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
 		Forwards: b.forwards, PrepareTab: func(c *session.Call) { userscript.Prepare(page.Guard(c)) },
+		LateNotes: func(c *session.Call) []string { return aftermath.Late(page.Guard(c)) },
 	})
 	b.cleanUps = append(b.cleanUps, calls.Stop)
 	stopPages, err := b.forwards.ServePages(calls, sessions)

@@ -5,6 +5,8 @@ declare var tabwire: {
   define(name: string, factory: () => Record<string, (...args: unknown[]) => unknown>): void;
   load(name: string): Record<string, (...args: unknown[]) => unknown>;
   call(module: string, name: string, args: unknown[]): string | Promise<string>;
+  /** Set by page/act/watch.js. Each reply carries its answer: whether an action may have opened something. */
+  stirred?: () => boolean;
   /** Registers what to undo when the owner loses the tab, since the broker can then no longer reach it. */
   onRelease(undo: () => void): void;
   release(): void;

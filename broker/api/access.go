@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,6 +114,8 @@ type HandoffResult struct {
 	// Answer is what the person typed, and Picked describes the elements that they picked, each with its ref.
 	Answer string   `json:"answer,omitempty"`
 	Picked []string `json:"picked,omitempty"`
+	// Components holds what drew those of them that a framework drew.
+	Components []Component `json:"components,omitempty"`
 }
 
 // Text implements Result.
@@ -126,6 +129,9 @@ func (r HandoffResult) Text() string {
 	}
 	for _, element := range r.Picked {
 		lines = append(lines, "picked "+element)
+		if at := slices.IndexFunc(r.Components, func(c Component) bool { return c.Element == element }); at >= 0 {
+			lines = append(lines, r.Components[at].details())
+		}
 	}
 	return Lines(lines...)
 }

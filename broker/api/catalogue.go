@@ -84,6 +84,8 @@ type Spec struct {
 	LoadsURLs bool
 	// TakesDataURL operations load their URL in no tab, so it may be a data: URL.
 	TakesDataURL bool
+	// TakesRelativeURL operations read a relative URL against their page's, and then have it checked as any other.
+	TakesRelativeURL bool
 	// ForPerson operations show their URL to the person and not to the agent, so it needs no grant. Policy still bounds it.
 	ForPerson bool
 	// Solo operations are refused as batch steps.

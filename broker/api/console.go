@@ -63,6 +63,7 @@ func (p LogPosition) text(lines []string, none string) string {
 type ConsoleParams struct {
 	Level string `json:"level,omitempty" help:"Lowest level" enum:"debug,info,warn,error" default:"debug"`
 	Match string `json:"match,omitempty" help:"Only entries with this text" is:"rare"`
+	Entry int    `json:"entry,omitempty" help:"Only this entry, with its objects and its stack whole" min:"0"`
 	LogWindow
 }
 
@@ -74,28 +75,11 @@ type ConsoleMessage struct {
 	// Source is "console", "exception", or Chrome's name for a message of its own.
 	Source string `json:"source"`
 	Text   string `json:"text"`
+	// Cut says that there is more to its objects than Text shows.
+	Cut bool `json:"cut,omitempty"`
 	// Repeats counts the equal entries that followed at once.
 	Repeats int          `json:"repeats,omitempty"`
 	Stack   []SourceLine `json:"stack,omitempty"`
-}
-
-// SourceLine is a place in a file, counted from 1.
-type SourceLine struct {
-	Function string `json:"function,omitempty"`
-	URL      string `json:"url"`
-	Line     int    `json:"line"`
-	Column   int    `json:"column,omitempty"`
-}
-
-func (s SourceLine) String() string {
-	place := fmt.Sprintf("%s:%d", ShortURL(s.URL), s.Line)
-	if s.Column > 0 {
-		place += fmt.Sprint(":", s.Column)
-	}
-	if s.Function != "" {
-		return fmt.Sprintf("%s (%s)", OneLine(s.Function), place)
-	}
-	return place
 }
 
 // ConsoleLog is a reading of the console, oldest first.
@@ -104,6 +88,8 @@ type ConsoleLog struct {
 	LogPosition
 	// Unmapped says why a source map could not be used.
 	Unmapped []string `json:"unmapped,omitempty"`
+	// Whole marks the answer to `entry`.
+	Whole bool `json:"whole,omitempty"`
 }
 
 // Text implements Result.
@@ -111,12 +97,21 @@ func (l ConsoleLog) Text() string {
 	var lines []string
 	for _, entry := range l.Entries {
 		line := entry.Level + ": " + Clip(OneLine(entry.Text), maxEntryRunes)
+		if l.Whole {
+			line = entry.Level + ": " + OneLine(entry.Text)
+		} else if entry.Cut || strings.HasSuffix(line, "…") {
+			line += fmt.Sprintf(" (whole: entry=%d)", entry.Seq)
+		}
 		if entry.Repeats > 0 {
 			line += fmt.Sprintf(" (%d times)", entry.Repeats+1)
 		}
 		lines = append(lines, line)
 		shown := map[string]int{"error": briefStackFrames, "warn": 1}[entry.Level]
-		for _, frame := range entry.Stack[:min(len(entry.Stack), shown)] {
+		stack := OwnFrames(entry.Stack)
+		if l.Whole {
+			stack, shown = entry.Stack, len(entry.Stack)
+		}
+		for _, frame := range stack[:min(len(stack), shown)] {
 			lines = append(lines, " at "+frame.String())
 		}
 	}

@@ -52,7 +52,8 @@ type Outline struct {
 	// Diff says that Outline holds changes. It is false when there was nothing to compare with.
 	Diff bool `json:"diff,omitempty"`
 	// File holds the whole of an accessibility tree that is over budget.
-	File string `json:"file,omitempty"`
+	File    string        `json:"file,omitempty"`
+	Overlay *ErrorOverlay `json:"overlay,omitempty"`
 }
 
 // Text implements Result.
@@ -62,9 +63,9 @@ func (o Outline) Text() string {
 		if o.Folded {
 			text += "\nFolded parts were not compared."
 		}
-		return text
+		return Lines(o.Overlay.Text(), text)
 	}
-	return pageLine(o.Title, o.URL) + "\n" + cmp.Or(o.Outline, "Nothing is shown.") + wholeIn(o.File)
+	return Lines(pageLine(o.Title, o.URL), o.Overlay.Text(), cmp.Or(o.Outline, "Nothing is shown.")) + wholeIn(o.File)
 }
 
 // Find looks for elements, and may act on one.
@@ -147,7 +148,7 @@ func (m Match) text() string {
 // State reports where a page stands.
 var State = declare[None, PageState](NeedsPage, readOnly, untrusted, Spec{
 	Name:    "state",
-	Summary: "The page's address, load state, size and focus, with hints.",
+	Summary: "The page's address, load state, size, focus and selection, with hints.",
 	Details: "The hints name a hidden tab, a modal dialog, Tailwind, and a dev server with its error overlay.",
 	Group:   GroupLook, Scope: auth.ScopeRead,
 })
@@ -175,13 +176,16 @@ type PageState struct {
 		X int `json:"x"`
 		Y int `json:"y"`
 	} `json:"scroll"`
-	Frames       int      `json:"frames"`
-	Focused      string   `json:"focused,omitempty"`
-	Modal        string   `json:"modal,omitempty"`
-	Tailwind     bool     `json:"tailwind"`
-	DevServer    string   `json:"dev_server,omitempty"`
-	ErrorOverlay string   `json:"error_overlay,omitempty"`
-	Hints        []string `json:"hints"`
+	Frames       int    `json:"frames"`
+	Focused      string `json:"focused,omitempty"`
+	Selected     string `json:"selected,omitempty"`
+	Modal        string `json:"modal,omitempty"`
+	Tailwind     bool   `json:"tailwind"`
+	DevServer    string `json:"dev_server,omitempty"`
+	ErrorOverlay string `json:"error_overlay,omitempty"`
+	// ErrorSource is the place that the overlay names.
+	ErrorSource *SourceLine `json:"error_source,omitempty"`
+	Hints       []string    `json:"hints"`
 }
 
 // Text implements Result.
@@ -197,6 +201,9 @@ func (s PageState) Text() string {
 	lines := []string{pageLine(s.Title, s.URL), facts}
 	if s.Focused != "" {
 		lines = append(lines, "focus: "+s.Focused)
+	}
+	if s.Selected != "" {
+		lines = append(lines, "selected: "+quoted(s.Selected))
 	}
 	for _, hint := range s.Hints {
 		lines = append(lines, "hint: "+hint)

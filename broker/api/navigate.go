@@ -15,7 +15,7 @@ const (
 // The navigations. Navigate and Reload work on a crashed, discarded or hung tab too.
 var (
 	Navigate = declare[NavigateParams, PageResult](NeedsTab, changes, untrusted, Spec{
-		Name: "navigate", Summary: "Load a URL in the session's own tab; returns its first controls with refs.",
+		Name: "navigate", Summary: "Load a URL in the session's own tab; returns a short page whole, or its controls, with refs.",
 		Details: "The tab opens in the background on first use. A tab that the person shared is navigated only when `tab` names it.",
 		Example: `{"url": "https://example.com"}`, Args: []string{"url"},
 		Group: GroupNavigate, Scope: auth.ScopeAct, OpensTab: true,
@@ -48,7 +48,7 @@ const (
 // Arrival says when a navigation is done, and what it returns.
 type Arrival struct {
 	Until string `json:"until,omitempty" help:"Stage to wait for; by default load, or 3s past interactive" enum:"commit,interactive,load,idle" is:"rare"`
-	Brief bool   `json:"brief,omitempty" help:"Leave out the controls" is:"rare"`
+	Brief bool   `json:"brief,omitempty" help:"Leave out the outline" is:"rare"`
 }
 
 // NavigateParams is the parameters of Navigate.
@@ -70,8 +70,9 @@ type PageResult struct {
 	Title string `json:"title"`
 	// Status is the HTTP status of the document, where one was fetched.
 	Status int `json:"status,omitempty"`
-	// Controls is an outline of the first controls.
+	// Controls is an outline of the first controls, or with Whole of all the page.
 	Controls string `json:"controls,omitempty"`
+	Whole    bool   `json:"whole,omitempty"`
 	Effects
 }
 
@@ -84,5 +85,5 @@ func (r PageResult) Text() string {
 	if r.Status >= firstErrorStatus {
 		head += fmt.Sprintf(" (HTTP %d)", r.Status)
 	}
-	return Lines(head, Lines(r.Effects.Lines()...), r.Controls)
+	return Lines(head, Lines(r.Effects.Lines()...), r.Controls, when(r.Controls != "" && !r.Whole, "(controls only)"))
 }

@@ -63,7 +63,7 @@ var (
 		Details: "The page's origin makes it, so another origin must allow it by CORS. Site policy holds for each redirect. " +
 			"A method other than GET, HEAD or OPTIONS also needs the scope `act`.",
 		Example: `{"url": "https://example.com/api/me"}`, Args: []string{"url"},
-		Group: GroupNetwork, Scope: auth.ScopeNetwork, TakesDataURL: true, Timeout: networkTimeout,
+		Group: GroupNetwork, Scope: auth.ScopeNetwork, TakesDataURL: true, TakesRelativeURL: true, Timeout: networkTimeout,
 	})
 )
 
@@ -197,7 +197,7 @@ type HTTPBody struct {
 func (b HTTPBody) text(title string) string {
 	switch {
 	case b.File != "":
-		title += fmt.Sprintf(" (%s) is in %s", ByteSize(int64(b.Bytes)), b.File)
+		title += fmt.Sprintf(" (%s%s) is in %s", ByteSize(int64(b.Bytes)), when(b.Missing != "", "; %s", b.Missing), b.File)
 	case b.Missing != "":
 		title += " (" + b.Missing + ")"
 	case b.Text == "":
@@ -348,7 +348,7 @@ func (r HARResult) Text() string {
 
 // FetchParams is the parameters of Fetch.
 type FetchParams struct {
-	URL      string `json:"url" help:"A whole URL" kind:"url" is:"required"`
+	URL      string `json:"url" help:"Whole, or relative to the page" kind:"url" is:"required"`
 	Method   string `json:"method,omitempty" help:"Default: GET, or POST with a body"`
 	Headers  Pairs  `json:"headers,omitempty" help:"Request headers"`
 	Body     string `json:"body,omitempty" help:"Request body"`

@@ -83,15 +83,17 @@ type MatchedRule struct {
 	Selector string `json:"selector"`
 	// Within is the rules and at-rules around it, the outermost first.
 	Within []string `json:"within,omitempty"`
-	// Source is missing for an element's own style, and for the browser's.
-	Source        *SourceLine   `json:"source,omitempty"`
+	// Source is missing for the browser's own, and where no file is known.
+	Source *SourceLine `json:"source,omitempty"`
+	// Component names the one that a script's rule or a style attribute comes from. Source is then in its file.
+	Component     string        `json:"component,omitempty"`
 	Browser       bool          `json:"browser,omitempty"`
 	InheritedFrom string        `json:"inherited_from,omitempty"`
 	Declarations  []Declaration `json:"declarations"`
 }
 
 func (r MatchedRule) String() string {
-	head := words(words(r.Within...), r.Selector, when(r.Source != nil, "at %v", r.Source), when(r.Browser, "(browser)"),
+	head := words(words(r.Within...), r.Selector, when(r.Component != "", "of %s", r.Component), when(r.Source != nil, "at %v", r.Source), when(r.Browser, "(browser)"),
 		when(r.InheritedFrom != "", "inherited from %s", r.InheritedFrom))
 	return Lines(OneLine(head), Lines(stringsOf(r.Declarations)...))
 }

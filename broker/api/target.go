@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -65,6 +66,35 @@ type Effects struct {
 	ConsoleErrors []string `json:"console_errors,omitempty"`
 	MoreErrors    int      `json:"more_errors,omitempty"`
 	Closed        bool     `json:"closed,omitempty"`
+	// Requests holds the first few that scripts or a form made, and MoreRequests counts the rest. They need the network scope.
+	Requests     []CausedRequest `json:"requests,omitempty"`
+	MoreRequests int             `json:"more_requests,omitempty"`
+	// Opened holds the outline of each dialog, menu, alert or toast.
+	Opened  []string      `json:"opened,omitempty"`
+	Overlay *ErrorOverlay `json:"overlay,omitempty"`
+}
+
+// MaxReportedErrors keeps a noisy page from flooding every result.
+const MaxReportedErrors = 3
+
+// CausedRequest is a request that an action started.
+type CausedRequest struct {
+	RequestSummary
+	// Path is its URL, without the origin if that is the page's.
+	Path string `json:"path"`
+	// Body is the start of the response, and Initiator the code that asked, for one that failed.
+	Body      string      `json:"body,omitempty"`
+	Initiator *SourceLine `json:"initiator,omitempty"`
+}
+
+func (r CausedRequest) String() string {
+	const maxPathRunes = 100
+	outcome := cmp.Or(when(r.Status != 0, "%d", r.Status), when(r.Problem == "", "%s", r.State))
+	line := words(r.Method, Clip(r.Path, maxPathRunes), "→", outcome, when(r.State == "open" && r.Body == "", "streaming"), r.Problem, r.Body)
+	if r.Problem != "" || r.Status >= firstErrorStatus {
+		line += " (" + r.ID + when(r.Initiator != nil, ", from %v", r.Initiator) + ")"
+	}
+	return OneLine(line)
 }
 
 // Lines is one line for each effect.
@@ -84,6 +114,16 @@ func (e Effects) Lines() []string {
 	}
 	for _, name := range e.Downloads {
 		lines = append(lines, fmt.Sprintf("download %q started: get it with downloads wait", name))
+	}
+	lines = append(lines, stringsOf(e.Requests)...)
+	if e.MoreRequests > 0 {
+		lines = append(lines, Count(e.MoreRequests, "more request"))
+	}
+	if e.Overlay != nil {
+		lines = append(lines, e.Overlay.Text())
+	}
+	for _, outline := range e.Opened {
+		lines = append(lines, "opened "+outline)
 	}
 	for _, message := range e.ConsoleErrors {
 		lines = append(lines, "console error: "+OneLine(message))

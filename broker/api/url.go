@@ -38,6 +38,14 @@ func CompleteURL(given string) (string, error) {
 	return "https://" + url, nil
 }
 
+// ReadsAsRelative reports whether the operation takes a URL as relative to its page: "/api/me", "../me", "?page=2" or "api/me".
+func (o *Operation) ReadsAsRelative(given string) bool {
+	given = strings.TrimSpace(given)
+	first := given[:strings.IndexAny(given+"/", "/?#")]
+	return o.TakesRelativeURL && given != "" && !strings.ContainsFunc(given, unicode.IsControl) &&
+		(first == "." || first == ".." || (!strings.ContainsAny(first, `.:@\`) && !strings.EqualFold(first, "localhost")))
+}
+
 func isRef(word string) bool {
 	return len(word) > 1 && strings.TrimRight(word, "0123456789") == "e"
 }

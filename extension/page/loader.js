@@ -23,7 +23,7 @@
     return exports;
   };
   /** @param {unknown} value */
-  const succeed = (value) => JSON.stringify({ value });
+  const succeed = (value) => JSON.stringify({ value, stirred: tabwire.stirred?.() || undefined });
   /** @param {any} error */
   const fail = (error) =>
     JSON.stringify({ error: error?.fault ?? { code: 'internal', message: String(error?.stack ?? error) } });

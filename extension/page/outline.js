@@ -1,5 +1,6 @@
 // A frame as an outline, one node a line, within a budget of tokens.
 
+import { errorOverlay } from './dev-server.js';
 import { pageRoot } from './dom.js';
 import { Fault } from './fault.js';
 import { Fitter } from './outline/fit.js';
@@ -8,8 +9,10 @@ import { countOf } from './outline/repetition.js';
 import { Survey } from './outline/survey.js';
 import { foldEntry, render, tokensIn } from './outline/tree.js';
 import { Walk } from './outline/walk.js';
+import { selectedText } from './read/selection.js';
 import { elementOf } from './refs.js';
 import { isRendered } from './shown.js';
+import { quote } from './strings.js';
 
 /**
  * @typedef {object} Options
@@ -17,6 +20,7 @@ import { isRendered } from './shown.js';
  * @property {number} [scope] The number of the element to outline; by default, the whole frame.
  * @property {number | null} [offset] List the scope's items from this one on.
  * @property {boolean} [controls]
+ * @property {number} [whole] Give the whole page instead, if it fits this budget with nothing left out.
  * @property {number} [depth]
  * @property {number} [level] The first level of detail to try, so that two outlines can be compared.
  */
@@ -40,23 +44,43 @@ const FOLD_RESERVE = 20;
 
 /**
  * @param {Options} options
- * @returns {Outline & {title: string}}
+ * @returns {Outline & {title: string, whole?: boolean, overlay?: boolean}} `overlay` says that a dev server's error was left out.
  */
 export function outline(options) {
   const root = options.scope ? elementOf(options.scope) : pageRoot();
   const title = document.title.toWellFormed();
   if (root instanceof HTMLSelectElement) return { ...listOptions(root, options), title };
   if (options.scope && !isRendered(root)) throw new Fault('not_visible', 'the target is hidden, so it has no outline');
-  return { ...outlineOf(root, options), title };
+  const overlay = errorOverlay()?.host;
+  const survey = new Survey(overlay);
+  const whole = options.whole ? wholeOf(root, survey, options.whole) : undefined;
+  const shown = whole ?? outlineOf(root, options, survey);
+  const selected = options.scope || options.controls ? '' : selectedText();
+  if (selected) shown.lines.push(`selected ${quote(selected)}`);
+  return { ...shown, title, whole: Boolean(whole), overlay: Boolean(overlay) };
+}
+
+/**
+ * @param {Element} root
+ * @param {Survey} survey
+ * @param {number} budget
+ * @returns {Outline | undefined}
+ */
+function wholeOf(root, survey, budget) {
+  const walk = new Walk(survey, LEVELS[0], false, budget);
+  const entries = walk.outline(root);
+  const rendered = walk.gaveUp ? undefined : render(entries);
+  return rendered && rendered.tokens <= budget ? { ...rendered, level: 0 } : undefined;
 }
 
 /**
  * @param {Element} root
  * @param {Options} options
+ * @param {Survey} [survey]
  * @returns {Outline}
  */
-export function outlineOf(root, { budget, offset, controls = false, depth = 0, level: firstLevel = 0 }) {
-  const survey = new Survey();
+export function outlineOf(root, options, survey = new Survey()) {
+  const { budget, offset, controls = false, depth = 0, level: firstLevel = 0 } = options;
   const { items } = survey.of(root, false);
   /** @type {[number, number] | undefined} */
   let range;

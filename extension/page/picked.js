@@ -1,4 +1,5 @@
 import { describe } from './describe.js';
+import { numberOf } from './refs.js';
 
 /**
  * The elements that the person picked in this frame; see worker/banner.js.
@@ -8,5 +9,5 @@ export function picked(id) {
   if (!Object.hasOwn(globalThis, 'tabwireHandoff') || tabwireHandoff.id !== id) return [];
   return [...tabwireHandoff.picks]
     .filter(([element]) => element.isConnected)
-    .map(([element, at]) => ({ at, element: describe(element) }));
+    .map(([element, at]) => ({ at, element: describe(element), number: numberOf(element) }));
 }

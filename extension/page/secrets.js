@@ -1,6 +1,6 @@
 // A field's value leaves the page only through shownValue.
 
-import { attr, tagOf } from './dom.js';
+import { attr, queryDeep, tagOf } from './dom.js';
 
 /** Stands for a secret of any length. */
 export const MASK = '********';
@@ -78,4 +78,19 @@ function heldValue(element) {
   if (!(element instanceof HTMLElement) || element instanceof HTMLFormElement) return '';
   // An empty line of an editor holds a <br>, which is no content.
   return element.innerText.replace(/\n$/, '');
+}
+
+// A shorter value stands in too many other texts.
+const MIN_ECHO_LENGTH = 4;
+
+/**
+ * @param {string[]} texts From the page's scripts, which hold what its fields do.
+ * @returns {string[]} With the values of the secret fields masked.
+ */
+export function withoutHeldSecrets(texts) {
+  const held = queryDeep('input,textarea').filter(isSecret).map(heldValue).filter(Boolean);
+  /** @type {(text: string, secret: string) => string} */
+  const hide = (text, secret) =>
+    text === secret || secret.length >= MIN_ECHO_LENGTH ? text.replaceAll(secret, MASK) : text;
+  return texts.map((text) => held.reduce(hide, text).toWellFormed());
 }

@@ -1,8 +1,7 @@
 package activity
 
 import (
-	"cmp"
-	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +42,15 @@ type ConsoleEntry struct {
 	LoaderID string
 	// Mapped says that Stack has been through the source maps, and so names original files where it can.
 	Mapped bool
+	// Values is what was logged, if any of it is an object. Shallow says that Text has only the top of one,
+	// and Cut that it has more of it but not all.
+	Values       []Value
+	Shallow, Cut bool
+	logger       *bridge.Target
 }
+
+// LoggerOf is the target that holds an entry's objects.
+func LoggerOf(entry ConsoleEntry) *bridge.Target { return entry.logger }
 
 // StackFrame is a place in a script, counted from zero as Chrome does.
 type StackFrame struct {
@@ -52,17 +59,11 @@ type StackFrame struct {
 	URL          string
 	LineNumber   int
 	ColumnNumber int
+	// File is the path in the project, once the place has been mapped.
+	File string `json:"-"`
 }
 
 type stackTrace struct{ CallFrames []StackFrame }
-
-type loggedValue struct {
-	bridge.RemoteObject
-	Preview *struct {
-		Overflow   bool
-		Properties []struct{ Name, Type, Value string }
-	}
-}
 
 func (l *Log) takeConsole(event bridge.Event) {
 	switch event.Method {
@@ -81,9 +82,9 @@ func (l *Log) takeConsole(event bridge.Event) {
 		if event.Decode(&called) && called.Type != "endGroup" && called.Type != "clear" {
 			site, around := l.siteOf(event.Target.FrameOf(called.ExecutionContextID), event.Target)
 			l.addConsole(called.Timestamp, ConsoleEntry{
-				Level: levelOf(called.Type), Source: "console", Text: format(called.Args),
+				Level: levelOf(called.Type), Source: "console", logger: event.Target,
 				Site: site, Around: around, Stack: stackOf(called.StackTrace, called.Args...),
-			})
+			}.of(valuesOf(called.Args...)))
 		}
 	case "Runtime.exceptionThrown":
 		l.takeException(event)
@@ -134,15 +135,17 @@ func (l *Log) takeException(event bridge.Event) {
 	if len(stack) == 0 && details.URL != "" {
 		stack = []StackFrame{details.StackFrame}
 	}
-	text := details.Text
-	if what := details.Exception.text(); !strings.Contains(text, what) {
-		text += " " + what
+	values := valuesOf(details.Exception)
+	if lead := strings.TrimSpace(strings.TrimSuffix(details.Text, values[0].Text)); details.Exception.Type == "" {
+		values = []Value{{Text: details.Text}}
+	} else if lead != "" {
+		values = slices.Insert(values, 0, Value{Text: lead})
 	}
 	site, around := l.siteOf(event.Target.FrameOf(details.ExecutionContextID), event.Target)
 	l.addConsole(thrown.Timestamp, ConsoleEntry{
-		Level: LevelError, Source: "exception", Text: text,
+		Level: LevelError, Source: "exception", logger: event.Target,
 		Site: site, Around: around, Stack: stack,
-	})
+	}.of(values))
 }
 
 func (l *Log) addConsole(unixMillis float64, entry ConsoleEntry) {
@@ -157,11 +160,7 @@ func (l *Log) addConsole(unixMillis float64, entry ConsoleEntry) {
 		return
 	}
 	entry.Text, entry.LoaderID = api.Clip(entry.Text, maxTextRunes), l.tab.Progress().LoaderID
-	entry.Stack = append([]StackFrame(nil), entry.Stack[:min(len(entry.Stack), maxStackFrames)]...)
-	for i := range entry.Stack {
-		frame := &entry.Stack[i]
-		frame.URL, frame.FunctionName = api.Clip(frame.URL, maxStackRunes), api.Clip(frame.FunctionName, maxStackRunes)
-	}
+	entry.Stack = keptStack(entry.Stack, maxStackFrames)
 	l.Console.Add(func(seq int) ConsoleEntry {
 		entry.Seq = seq
 		return entry
@@ -182,63 +181,4 @@ func levelOf(kind string) string {
 	default:
 		return LevelInfo
 	}
-}
-
-// format joins a call's arguments as the console does, filling in a first argument's %s and its kin.
-func format(args []loggedValue) string {
-	if len(args) == 0 {
-		return ""
-	}
-	var text strings.Builder
-	pattern, rest := args[0].text(), args[1:]
-	for i := 0; i < len(pattern); i++ {
-		if pattern[i] != '%' || i+1 == len(pattern) || len(rest) == 0 || !strings.ContainsAny(pattern[i+1:i+2], "sdifoOc") {
-			text.WriteByte(pattern[i])
-			continue
-		}
-		if i++; pattern[i] != 'c' {
-			text.WriteString(rest[0].text())
-		}
-		rest = rest[1:]
-	}
-	for _, arg := range rest {
-		text.WriteString(" " + arg.text())
-	}
-	return text.String()
-}
-
-func (v loggedValue) text() string {
-	var text string
-	switch {
-	case v.Type == "string" && json.Unmarshal(v.Value, &text) == nil:
-		return text
-	case v.Subtype == "error":
-		message, _, _ := strings.Cut(v.Description, "\n    at ")
-		return message
-	case v.Preview != nil && (v.Subtype == "" || v.Subtype == "array"):
-		return v.previewText()
-	default:
-		return cmp.Or(v.Description, string(v.Value), v.Type)
-	}
-}
-
-func (v loggedValue) previewText() string {
-	var parts []string
-	for _, property := range v.Preview.Properties {
-		part := property.Value
-		if property.Type == "string" {
-			part = `"` + part + `"`
-		}
-		if v.Subtype != "array" {
-			part = property.Name + ": " + part
-		}
-		parts = append(parts, part)
-	}
-	if v.Preview.Overflow {
-		parts = append(parts, "…")
-	}
-	if v.Subtype == "array" {
-		return "[" + strings.Join(parts, ", ") + "]"
-	}
-	return "{" + strings.Join(parts, ", ") + "}"
 }

@@ -20,19 +20,20 @@ const (
 type Request struct {
 	Seq int
 	// ID is Chrome's, which target takes in Network.getResponseBody.
-	ID      string
-	target  *bridge.Target
-	Started time.Time
-	Method  string
-	URL     string
+	ID     string
+	target *bridge.Target
+	// Started is by the browser's clock, and Seen by the broker's.
+	Started, Seen time.Time
+	Method        string
+	URL           string
 	// Type is Chrome's, in lower case: "document", "fetch", "script", "websocket" and so on.
 	Type string
 	// Site is the URL of the frame that made it.
 	Site string
 	// Around is the sites of the frames that embed that frame.
 	Around []string
-	// Initiator is the script or markup that made it.
-	Initiator StackFrame
+	// Initiator is the calls, or the markup, that made it.
+	Initiator []StackFrame
 
 	Headers bridge.Headers
 	// PostData is the start of the body, and PostCut says that there is more.
@@ -71,6 +72,9 @@ func TargetOf(r Request) *bridge.Target { return r.target }
 type Timing struct {
 	DNSStart, DNSEnd, ConnectStart, ConnectEnd, SSLStart, SSLEnd, SendStart, SendEnd, ReceiveHeadersEnd float64
 }
+
+// IsFetch reports whether a script made the request for its data.
+func (r Request) IsFetch() bool { return r.Type == "fetch" || r.Type == "xhr" }
 
 // Failed reports whether the request got no reply or an error status.
 func (r Request) Failed() bool { return r.Failure != "" || r.Status >= http.StatusBadRequest }

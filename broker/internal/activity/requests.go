@@ -11,8 +11,12 @@ import (
 	"tabwire/broker/api"
 )
 
-// maxHops is Chrome's own limit on redirects.
-const maxHops = 21
+const (
+	// maxHops is Chrome's own limit on redirects.
+	maxHops = 21
+	// maxInitiatorFrames reaches past a client library to the app's own call.
+	maxInitiatorFrames = 8
+)
 
 // exchange follows one of Chrome's request ids through its hops. The log's mutex guards it.
 type exchange struct {
@@ -177,14 +181,18 @@ func (l *Log) begin(target *bridge.Target, e networkEvent) {
 	}
 	site, around := l.siteOf(l.tab.Frame(e.FrameID), target)
 	request := Request{
-		ID: e.RequestID, target: target, Started: time.UnixMicro(int64(e.WallTime * 1e6)), Method: e.Request.Method,
+		ID: e.RequestID, target: target, Started: time.UnixMicro(int64(e.WallTime * 1e6)), Seen: time.Now(), Method: e.Request.Method,
 		URL: api.Clip(url, maxTextRunes), Type: strings.ToLower(e.Type), Site: site, Around: around,
-		Headers: keptHeaders(e.Request.Headers), Initiator: e.Initiator.StackFrame,
+		Headers: keptHeaders(e.Request.Headers),
 	}
-	if frames := e.Initiator.Stack.CallFrames; len(frames) > 0 {
-		request.Initiator = frames[0]
+	switch calls := e.Initiator.Stack.CallFrames; {
+	case len(calls) > 0 && request.IsFetch():
+		request.Initiator = keptStack(calls, maxInitiatorFrames)
+	case len(calls) > 0:
+		request.Initiator = keptStack(calls, 1)
+	case e.Initiator.URL != "":
+		request.Initiator = keptStack([]StackFrame{e.Initiator.StackFrame}, 1)
 	}
-	request.Initiator.URL, request.Initiator.FunctionName = api.Clip(request.Initiator.URL, maxStackRunes), ""
 	request.PostCut = e.Request.HasPostData && len(e.Request.PostDataEntries) == 0
 	for _, entry := range e.Request.PostDataEntries {
 		kept := entry.Bytes[:min(len(entry.Bytes), MaxPostBytes-len(request.PostData))]

@@ -1,8 +1,11 @@
 package activity
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+
+	"tabwire/broker/api"
 )
 
 // stackOf prefers the stack of a logged error, which says where it was made, to that of the call that logged it.
@@ -58,4 +61,14 @@ func cutNumber(text string) (before string, number int) {
 		return text, 0
 	}
 	return text[:at], number
+}
+
+// keptStack copies the start of a stack, within bounds.
+func keptStack(stack []StackFrame, most int) []StackFrame {
+	stack = slices.Clone(stack[:min(len(stack), most)])
+	for i := range stack {
+		frame := &stack[i]
+		frame.URL, frame.FunctionName = api.Clip(frame.URL, maxStackRunes), api.Clip(frame.FunctionName, maxStackRunes)
+	}
+	return stack
 }

@@ -118,6 +118,9 @@ func (f Facts) PermitParam(op *api.Operation, given string) error {
 		}
 		return nil
 	}
+	if op.ReadsAsRelative(given) {
+		return nil
+	}
 	destination, err := api.CompleteURL(given)
 	if err != nil {
 		return err

@@ -12,8 +12,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/component"
 	"tabwire/broker/internal/page"
 )
 
@@ -125,7 +127,7 @@ func await(c *page.Call, id string, picks bool) (api.HandoffResult, error) {
 	case picks:
 		reading, cancel := context.WithTimeout(context.WithoutCancel(c), readTimeout)
 		defer cancel()
-		result.Picked, err = picked(c.With(reading), id)
+		err = describePicks(c.With(reading), &result)
 	}
 	return result, err
 }
@@ -134,15 +136,20 @@ type pick struct {
 	// At orders the picks of several frames.
 	At      float64
 	Element string
+	Number  int
+	frame   *page.Frame
 }
 
-// picked describes the elements that the person picked in the frames that policy permits.
-func picked(c *page.Call, id string) ([]string, error) {
+// describePicks adds the elements that the person picked in the frames that policy permits, with their components.
+func describePicks(c *page.Call, result *api.HandoffResult) error {
 	if err := c.Tab.Attach(c); err != nil {
-		return nil, err
+		return err
 	}
 	byFrame, err := page.Gather(c, func(frame *page.Frame) (picks []pick, err error) {
-		err = frame.Call("picked.js", "picked", &picks, id)
+		err = frame.Call("picked.js", "picked", &picks, result.ID)
+		for i := range picks {
+			picks[i].frame = frame
+		}
 		return picks, err
 	})
 	all := slices.Concat(byFrame...)
@@ -150,9 +157,15 @@ func picked(c *page.Call, id string) ([]string, error) {
 		err = fault.New(fault.StaleRef, "what the person picked has left the page, or is in a forbidden frame").WithHint("Ask again with `handoff`.")
 	}
 	slices.SortFunc(all, func(a, b pick) int { return cmp.Compare(a.At, b.At) })
-	elements := make([]string, len(all))
-	for i, one := range all {
-		elements[i] = one.Element
+	for _, one := range all {
+		if result.Picked = append(result.Picked, one.Element); !c.Caller.Has(auth.ScopeRead) {
+			continue
+		}
+		// The person's answer must not be lost to a component that cannot be read.
+		drawer, failure := component.Describe(c, page.Found{Element: one.frame.Element(one.Number), Label: one.Element}, api.BudgetNormal)
+		if failure == nil && drawer.Framework != "" {
+			result.Components = append(result.Components, drawer)
+		}
 	}
-	return elements, err
+	return err
 }

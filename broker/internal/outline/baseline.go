@@ -8,11 +8,14 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/sources"
 )
 
 const (
 	// controlsTokens holds a long form, or a site's menu and a short one.
 	controlsTokens = 450
+	// shortPageTokens is what a page may cost to be given whole on arrival.
+	shortPageTokens = 600
 	// maxRemembered is how many differently asked snapshots of a tab can be compared with later.
 	maxRemembered = 8
 )
@@ -73,7 +76,7 @@ func Snapshot(c *page.Call, p api.SnapshotParams) (api.Outline, error) {
 		return api.Outline{}, err
 	}
 	memory.keep(Baseline{view: asked, outline: now})
-	result := api.Outline{URL: scope.Frame.Slot.URL(), Title: now.Title, Outline: now.text(), Folded: now.Folded}
+	result := api.Outline{URL: scope.Frame.Slot.URL(), Title: now.Title, Outline: now.text(), Folded: now.Folded, Overlay: now.overlay(c)}
 	if compare {
 		if changes := changesText(last.outline, now); len(changes) <= len(result.Outline) || Within(changes, wanted.Budget) == changes {
 			result.Outline, result.Diff = changes, true
@@ -94,13 +97,26 @@ func changesText(before, after outline) string {
 	return strings.Join(diffLines(before.Lines, after.Lines), "\n")
 }
 
-// Controls outlines a tab's controls, briefly, for the result of a navigation.
-func Controls(c *page.Call, tab *page.Tab) (string, error) {
-	if tab != c.Tab {
-		c = c.On(tab)
+// Arrival is what a navigation shows of a page.
+type Arrival struct {
+	// Outline is of all the page if it is short, and otherwise of its first controls.
+	Outline string
+	Whole   bool
+	Overlay *api.ErrorOverlay
+}
+
+// OnArrival outlines the call's tab, briefly.
+func OnArrival(c *page.Call) (Arrival, error) {
+	shown, err := outlinePage(c, options{Budget: controlsTokens, Controls: true, Whole: shortPageTokens})
+	return Arrival{shown.outline.text(), shown.outline.Whole, shown.outline.overlay(c)}, err
+}
+
+// overlay is the dev server's error that the outline has left out, if any.
+func (o outline) overlay(c *page.Call) (overlay *api.ErrorOverlay) {
+	if o.Overlay {
+		_, overlay = sources.DevServer(c)
 	}
-	shown, err := outlinePage(c, options{Budget: controlsTokens, Controls: true})
-	return shown.outline.text(), err
+	return overlay
 }
 
 // Page outlines the whole of the call's tab, and remembers nothing.

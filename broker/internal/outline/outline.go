@@ -19,18 +19,20 @@ type options struct {
 	Scope    int  `json:"scope"`
 	Offset   *int `json:"offset"`
 	Controls bool `json:"controls"`
+	Whole    int  `json:"whole"`
 	Depth    int  `json:"depth"`
 	Level    int  `json:"level"`
 }
 
 // outline is extension/page/outline.js's Outline.
 type outline struct {
-	Title  string
-	Lines  []string
-	Frames []struct{ Line, Number int }
-	Tokens int
-	Folded bool
-	Level  int
+	Title          string
+	Lines          []string
+	Frames         []struct{ Line, Number int }
+	Tokens         int
+	Folded         bool
+	Level          int
+	Whole, Overlay bool
 }
 
 func (o outline) text() string { return strings.Join(o.Lines, "\n") }
@@ -41,6 +43,10 @@ func outlineOf(c *page.Call, frame *page.Frame, wanted options) (outline, error)
 	if err != nil || len(own.Frames) == 0 {
 		return own, err
 	}
+	if own.Whole {
+		wanted.Budget, wanted.Controls = wanted.Whole, false
+	}
+	wanted.Whole = 0
 	children, err := outlineFrames(c, frame, own, wanted)
 	if err != nil {
 		return own, err

@@ -89,6 +89,17 @@ func (c *Call) RequireScriptRight(url string) error { return c.raw.RequireScript
 // TakeEffects returns what has happened in a tab since it was last asked.
 func (c *Call) TakeEffects(tab *Tab) api.Effects { return c.raw.TakeEffects(tab.raw) }
 
+// TakeErrors returns the tab's new console errors, which TakeEffects then leaves out, and counts those too many to keep.
+func (c *Call) TakeErrors() (entries []ConsoleEntry, more int) {
+	taken, more := c.raw.TakeErrors(c.Tab.raw)
+	permits := c.Tab.permits()
+	for _, entry := range taken {
+		entry, _ = shownEntry(permits, entry)
+		entries = append(entries, entry)
+	}
+	return entries, more
+}
+
 // Run runs another operation as a step of this one, on this call's tab unless the step names its own.
 func (c *Call) Run(step api.Step) (api.Result, error) { return c.raw.Run(step) }
 

@@ -72,3 +72,28 @@ func (e Element) PageObject() (objectID string, err error) {
 	}
 	return e.Frame.resolveNode(node.BackendNodeID, world)
 }
+
+// CallInPage runs a function in the page's own world, with the element as `this`. It returns the result
+// by value, or with a group as a handle in that group, which the caller must release.
+func (e Element) CallInPage(function, group string, args ...any) (RemoteObject, error) {
+	object, err := e.PageObject()
+	if err != nil {
+		return RemoteObject{}, err
+	}
+	defer e.Frame.Release(object)
+	var evaluation Evaluation
+	params := callParams(object, function, args)
+	params["returnByValue"], params["objectGroup"] = group == "", group
+	if err := e.Frame.Target.Send(e.Frame.call, "Runtime.callFunctionOn", params, &evaluation); err != nil {
+		return RemoteObject{}, err
+	}
+	return evaluation.Result, thrown(evaluation)
+}
+
+func callParams(objectID, function string, args []any) Params {
+	arguments := make([]Params, len(args))
+	for i, arg := range args {
+		arguments[i] = Params{"value": arg}
+	}
+	return Params{"objectId": objectID, "functionDeclaration": function, "arguments": arguments, "returnByValue": true, "silent": true}
+}

@@ -67,6 +67,9 @@ func (f *Frame) Start(module, function string, args ...any) PendingCall {
 	if err := f.check(); err != nil {
 		return bridge.RefusedCall(err)
 	}
+	if err := f.beginWatch(); err != nil {
+		return bridge.RefusedCall(err)
+	}
 	return f.document.Start(module, function, args...)
 }
 
@@ -135,11 +138,15 @@ func (f *Frame) Wait(pending bridge.PendingCall, result any) error {
 		return err
 	}
 	reply := struct {
-		Value any
-		Error *fault.Error
+		Value   any
+		Error   *fault.Error
+		Stirred bool
 	}{Value: result}
 	if err := json.Unmarshal([]byte(f.call.Session.raw.Refs.Rewrite(f.document, text)), &reply); err != nil {
 		return err
+	}
+	if reply.Stirred {
+		f.noteStirred()
 	}
 	if reply.Error == nil {
 		return nil

@@ -63,18 +63,18 @@ func permitsFrame(permits func(string) bool, site string, around []string) bool 
 }
 
 func shownEntry(permits func(string) bool, entry ConsoleEntry) (ConsoleEntry, bool) {
-	entry.Stack = slices.Clone(entry.Stack)
-	for i := range entry.Stack {
-		entry.Stack[i] = shownPlace(permits, entry.Stack[i])
-	}
+	entry.Stack = shownStack(permits, entry.Stack)
 	return entry, permitsFrame(permits, entry.Site, entry.Around) && (entry.Within == "" || permits(entry.Within))
 }
 
-func shownPlace(permits func(string) bool, place StackFrame) StackFrame {
-	if strings.HasPrefix(place.URL, "http") && !permits(place.URL) {
-		place.URL, place.ScriptID = originAlone(place.URL), ""
+func shownStack(permits func(string) bool, stack []StackFrame) []StackFrame {
+	stack = slices.Clone(stack)
+	for i, place := range stack {
+		if strings.HasPrefix(place.URL, "http") && !permits(place.URL) {
+			stack[i].URL, stack[i].ScriptID, stack[i].File = originAlone(place.URL), "", ""
+		}
 	}
-	return place
+	return stack
 }
 
 // shownRequest passes a call to localhost that reached no server, which holds nothing but what its own page sent.
@@ -82,7 +82,7 @@ func shownRequest(permits func(string) bool, r LoggedRequest) (LoggedRequest, bo
 	if !permits(r.URL) && !r.Explained {
 		return withheld(r), permitsFrame(permits, r.Site, r.Around)
 	}
-	r.Initiator = shownPlace(permits, r.Initiator)
+	r.Initiator = shownStack(permits, r.Initiator)
 	return r, permitsFrame(permits, r.Site, r.Around)
 }
 
@@ -141,6 +141,20 @@ func (l *Log) KeepMapped(seq int, stack []StackFrame) {
 	l.raw.Console.Update(seq, func(entry *ConsoleEntry) { entry.Stack, entry.Mapped = stack, true })
 }
 
+// KeepDeepened stores a console entry's text once its objects have been read.
+func (l *Log) KeepDeepened(deep ConsoleEntry) {
+	l.raw.Console.Update(deep.Seq, func(entry *ConsoleEntry) { entry.Text, entry.Shallow, entry.Cut = deep.Text, false, deep.Cut })
+}
+
+// StartOnValue runs a function in the page's own world on one of the objects that an entry logged. Its reply is an Evaluation.
+func (l *Log) StartOnValue(entry ConsoleEntry, index int, function string, args ...any) *Pending {
+	own, held := l.Console.Get(entry.Seq)
+	if !held {
+		return bridge.Refused(fault.New(fault.UnknownHandle, "the record no longer has that entry"))
+	}
+	return activity.LoggerOf(own).Start("Runtime.callFunctionOn", callParams(own.Values[index].ObjectID, function, args))
+}
+
 // Document is the request that fetched the main frame's document, after any redirects. A forbidden site's is withheld.
 func (l *Log) Document() (request LoggedRequest, found bool) {
 	loaderID := l.tab.Progress().LoaderID
@@ -173,6 +187,11 @@ func (l *Log) OnFinish(f func(LoggedRequest)) {
 // StartBody asks for a response's body, as a Body.
 func (l *Log) StartBody(request LoggedRequest) *Pending {
 	return l.ask("Network.getResponseBody", request)
+}
+
+// StartBodySoFar asks for what has arrived of a response that goes on, as BufferedData.
+func (l *Log) StartBodySoFar(request LoggedRequest) *Pending {
+	return l.ask("Network.streamResourceContent", request)
 }
 
 // StartPostData asks for the whole of a request's body.

@@ -17,15 +17,17 @@ const (
 	requestTimeout = 1500 * time.Millisecond
 	// replyMargin is kept back from a deadline, so that an action that was done is reported as done.
 	replyMargin = 100 * time.Millisecond
-	// loadTimeout is how long past DOMContentLoaded a slow image or tracker may hold up a navigation.
-	loadTimeout = 3 * time.Second
+	// LoadTimeout is how long a slow request may hold up a call that wants the page as it will be.
+	LoadTimeout = 3 * time.Second
+	// bodyTimeout is how long after its headers a response may go on before it is taken for a stream.
+	bodyTimeout = 250 * time.Millisecond
 	// IdleWindow is how long the network must be quiet to count as idle.
 	IdleWindow = 500 * time.Millisecond
 )
 
-// Settle waits for what an action has set going, and returns its effects. With nothing going it
-// returns at once. The page must have answered a command since the action: its events come before that.
-func Settle(c *Call, before Progress) api.Effects {
+// Settle waits for a navigation, tab or download that an action has set going, and reports whether a page is still loading.
+// With nothing going it returns at once. The page must have answered a command since the action: its events come before that.
+func Settle(c *Call, before Progress) (loading bool) {
 	tab := c.Tab
 	ctx, cancel := context.WithTimeout(c, requestTimeout)
 	_ = tab.Await(ctx, func() bool {
@@ -38,12 +40,9 @@ func Settle(c *Call, before Progress) api.Effects {
 		started := now.Underway && !before.Underway
 		return blocked(tab) || tab.BeganDownload(before) || (!started && (now.Documents == before.Documents || now.Load >= bridge.LoadInteractive))
 	}
-	ctx, cancel = shortOfDeadline(c)
+	ctx, cancel = ShortOfDeadline(c, api.MaxTimeout)
 	defer cancel()
-	loading := tab.Await(ctx, arrived) != nil && !tab.Closed()
-	effects := c.TakeEffects(tab)
-	effects.Loading = loading
-	return effects
+	return tab.Await(ctx, arrived) != nil && !tab.Closed()
 }
 
 // AwaitStage waits until the main frame's document has reached a stage. For "", it reports whether
@@ -66,9 +65,7 @@ func AwaitStage(c *Call, until string) (stillLoading bool, err error) {
 		}
 	default:
 		if err = tab.Await(c, reached(bridge.LoadInteractive)); err == nil {
-			ctx, cancel := shortOfDeadline(c)
-			defer cancel()
-			ctx, cancel = context.WithTimeout(ctx, loadTimeout)
+			ctx, cancel := ShortOfDeadline(c, LoadTimeout)
 			defer cancel()
 			stillLoading = tab.Await(ctx, reached(bridge.LoadComplete)) != nil
 		}
@@ -79,22 +76,24 @@ func AwaitStage(c *Call, until string) (stillLoading bool, err error) {
 	return stillLoading, err
 }
 
-// AwaitRequests waits for the fetches that the page began after a cursor of its request log, whose
-// replies are likely to change it. It reports whether there were any to wait for.
-func AwaitRequests(c *Call, cursor int) (waited bool) {
-	pending := func() bool {
-		return slices.ContainsFunc(c.Tab.Activity.Requests.Since(cursor).Entries, func(r activity.Request) bool {
-			return !r.Done && (r.Type == "fetch" || r.Type == "xhr" || r.Type == "script")
+// AwaitRequests waits up to a limit for the fetches that the page began after a cursor of its request log, whose
+// replies are likely to change it. It reports whether there were any. Leaving the page ends the wait.
+func AwaitRequests(c *Call, cursor int, limit time.Duration) (waited bool) {
+	tab := c.Tab
+	anyOpen := func(answered bool) bool {
+		return !blocked(tab) && !tab.Progress().Underway && slices.ContainsFunc(tab.Activity.Requests.Since(cursor).Entries, func(r activity.Request) bool {
+			return !r.Done && !r.Abandoned && (r.Status != 0) == answered && (r.IsFetch() || r.Type == "script")
 		})
 	}
-	if !pending() {
+	if !anyOpen(false) && !anyOpen(true) {
 		return false
 	}
-	ctx, cancel := shortOfDeadline(c)
+	ctx, cancel := ShortOfDeadline(c, limit)
 	defer cancel()
-	ctx, cancel = context.WithTimeout(ctx, loadTimeout)
+	_ = tab.Await(ctx, func() bool { return !anyOpen(false) }) // A long poll never ends.
+	ctx, cancel = context.WithTimeout(ctx, bodyTimeout)
 	defer cancel()
-	_ = c.Tab.Await(ctx, func() bool { return blocked(c.Tab) || !pending() }) // A long poll never ends.
+	_ = tab.Await(ctx, func() bool { return !anyOpen(true) })
 	return true
 }
 
@@ -106,7 +105,8 @@ func IsIdle(tab *Tab) bool {
 
 func blocked(tab *Tab) bool { return tab.raw.Dialog() != nil || tab.Crashed() || !tab.Attached() }
 
-func shortOfDeadline(c *Call) (context.Context, context.CancelFunc) {
+// ShortOfDeadline ends after a limit, or sooner if the call could otherwise not answer in time.
+func ShortOfDeadline(c *Call, limit time.Duration) (context.Context, context.CancelFunc) {
 	deadline, _ := c.Deadline()
-	return context.WithDeadline(c, deadline.Add(-replyMargin))
+	return context.WithTimeout(c, min(limit, time.Until(deadline)-replyMargin))
 }

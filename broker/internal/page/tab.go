@@ -23,8 +23,9 @@ type Tab struct {
 	// Activity is what the tab has logged and requested since the session opened or took it.
 	Activity *Log
 
-	raw  *session.Tab
-	once sync.Once
+	raw      *session.Tab
+	once     sync.Once
+	watching watching
 }
 
 func (s *Session) tab(raw *session.Tab) *Tab {
@@ -99,6 +100,12 @@ func (t *Tab) Wake() { t.raw.Wake() }
 
 // Pin says that a capture, rule or override needs the debugger to stay attached while agents are idle.
 func (t *Tab) Pin() (unpin func()) { return t.raw.Pin() }
+
+// Busy reports whether a call has the tab's turn now.
+func (t *Tab) Busy() bool { return t.raw.Busy() }
+
+// HasErrors reports whether TakeErrors may have any.
+func (t *Tab) HasErrors() bool { return t.raw.HasErrors() }
 
 // Own reports whether the tab closes with this session.
 func (t *Tab) Own() bool { return t.raw.Own() }

@@ -36,6 +36,7 @@ type (
 
 	ConsoleEntry  = activity.ConsoleEntry
 	StackFrame    = activity.StackFrame
+	LoggedValue   = activity.Value
 	LoggedRequest = activity.Request
 	Timing        = activity.Timing
 	SocketMessage = activity.Message
@@ -89,4 +90,6 @@ var (
 	Ending        = bridge.Ending
 	WaitAll       = bridge.WaitAll
 	ParseRef      = session.ParseRef
+	ParseStack    = activity.ParseStack
+	JoinValues    = activity.Join
 )

@@ -11,8 +11,7 @@ import (
 const (
 	// maxPendingErrors is how many wait for policy to be applied. Further ones are only counted.
 	maxPendingErrors = 100
-	// maxReportedErrors and maxErrorRunes keep a noisy page from flooding every result.
-	maxReportedErrors    = 3
+	// maxErrorRunes keeps a noisy page from flooding every result.
 	maxErrorRunes        = 200
 	maxReportedDownloads = 5
 	maxDialogRunes       = 1000
@@ -147,15 +146,41 @@ func (c *Call) TakeEffects(tab *Tab) api.Effects {
 		return report
 	}
 	report.Downloads = pending.downloads
-	shown := slices.DeleteFunc(pending.errors, func(entry activity.ConsoleEntry) bool { return !c.MayShow(entry) })
-	for _, entry := range shown[:min(len(shown), maxReportedErrors)] {
+	shown, more := c.shownErrors(pending)
+	for _, entry := range shown[:min(len(shown), api.MaxReportedErrors)] {
 		report.ConsoleErrors = append(report.ConsoleErrors, api.Clip(entry.Text, maxErrorRunes))
 	}
-	// The further ones may be a forbidden frame's, if any of these was.
-	if report.MoreErrors = len(shown) - len(report.ConsoleErrors); len(shown) == maxPendingErrors {
-		report.MoreErrors += pending.moreErrors
-	}
+	report.MoreErrors = len(shown) - len(report.ConsoleErrors) + more
 	return report
+}
+
+// TakeErrors is the part of TakeEffects that is the console's, for a caller that can say more of each error.
+func (c *Call) TakeErrors(tab *Tab) (shown []activity.ConsoleEntry, more int) {
+	tab.AwaitListeners()
+	tab.mu.Lock()
+	pending := tab.effects
+	tab.effects.errors, tab.effects.moreErrors = nil, 0
+	tab.mu.Unlock()
+	if len(pending.errors) == 0 || c.Permit(tab.URL()) != nil {
+		return nil, 0
+	}
+	return c.shownErrors(pending)
+}
+
+// HasErrors reports whether any console error is yet to be reported.
+func (t *Tab) HasErrors() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.effects.errors) > 0
+}
+
+func (c *Call) shownErrors(pending effects) (shown []activity.ConsoleEntry, more int) {
+	shown = slices.DeleteFunc(pending.errors, func(entry activity.ConsoleEntry) bool { return !c.MayShow(entry) })
+	// The further ones may be a forbidden frame's, if any of these was.
+	if len(shown) == maxPendingErrors {
+		more = pending.moreErrors
+	}
+	return shown, more
 }
 
 // MayShow reports whether policy permits both the site that a console message concerns and the frame that it came from.

@@ -14,7 +14,7 @@ import { ready } from './aim.js';
 import { hasLost, heldText, noteFilled } from './held.js';
 import { sectionsOf } from './sections.js';
 import { nextFrame } from './stillness.js';
-import { afterInput } from './watch-press.js';
+import { afterInput } from './timers.js';
 
 const FIELDS = 'input:not([type=hidden]),textarea,select,[contenteditable]:not([contenteditable=false])';
 const TYPED = /^(text|search|url|tel|email|password|number)$/;

@@ -4,7 +4,7 @@ import { activeElement } from '../dom.js';
 import { elementOf, numberOf } from '../refs.js';
 import { readBack } from './field.js';
 import { readSelect } from './options.js';
-import { afterInput } from './watch-press.js';
+import { afterInput } from './timers.js';
 
 /**
  * @param {number} number

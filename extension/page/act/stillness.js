@@ -3,6 +3,7 @@
 import { describe } from '../describe.js';
 import { containsDeep, rectOf } from '../dom.js';
 import { Fault } from '../fault.js';
+import { frameWithin } from './timers.js';
 
 /** A page that is not being drawn gives no frames. */
 const FRAME_LIMIT_MS = 150;
@@ -13,10 +14,7 @@ const MOVES_THINGS =
 
 /** @returns {Promise<unknown>} */
 export function nextFrame() {
-  return new Promise((resolve) => {
-    requestAnimationFrame(resolve);
-    AbortSignal.timeout(FRAME_LIMIT_MS).addEventListener('abort', resolve);
-  });
+  return frameWithin(FRAME_LIMIT_MS);
 }
 
 /**

@@ -1,8 +1,8 @@
 // Confirms that a press landed on its target. If the page moved in between, the press is swallowed
 // before anything else gets it, and the broker aims again.
 
-import { holdDownloadedBlobs } from './blobs.js';
 import { elementAt } from './reach.js';
+import { afterInput, beforeInput } from './timers.js';
 
 const PRESS_EVENTS = [
   'pointerdown',
@@ -18,15 +18,8 @@ const PRESS_EVENTS = [
 const TOUCH_EVENTS = ['touchstart', 'touchend'];
 /** If the broker never asks for the verdict, the person's own clicks must not be swallowed for long. */
 const WATCH_LIMIT_MS = 5000;
-/** A page whose scripts are off runs no timers. */
-const TIMER_LIMIT_MS = 250;
-
 /** @type {{verdict: 'unseen' | 'hit' | 'missed', stop: AbortController, hovered: () => boolean, moved: boolean, objection?: Error} | undefined} */
 let watch;
-let lastTimer = 0;
-
-// Every action loads this module before it sends input.
-holdDownloadedBlobs();
 
 /**
  * @param {(hit: Element | null) => boolean} isRight
@@ -62,31 +55,7 @@ export function watchPress(isRight, hovered, objection) {
     addEventListener(type, judge, { capture: true, passive: false, signal: current.stop.signal });
   }
   watch = current;
-  pageSetTimers();
-}
-
-/**
- * Timer ids count up across worlds, so a gap in them is the page's doing.
- * @returns {boolean} Whether the page has set a timer since this was last called.
- */
-function pageSetTimers() {
-  const previous = lastTimer;
-  lastTimer = setTimeout(() => {});
-  clearTimeout(lastTimer);
-  return lastTimer > previous + 1;
-}
-
-/**
- * Lets the page's zero-delay timers run, so that a dialog or a navigation from one is reported with
- * its action. Chrome holds timers back until the next frame after input, so this waits only if there are any.
- * @returns {Promise<void>}
- */
-export async function afterInput() {
-  if (!pageSetTimers()) return;
-  await new Promise((resolve) => {
-    lastTimer = setTimeout(resolve);
-    AbortSignal.timeout(TIMER_LIMIT_MS).addEventListener('abort', resolve);
-  });
+  beforeInput();
 }
 
 /** @returns {boolean} Whether the mouse has moved inside this frame since the watch began. */

@@ -17,6 +17,7 @@ import {
   selectedOf,
 } from '../states.js';
 import { collapse, quote } from '../strings.js';
+import { cluesTo, DRAGGABLE } from './clues.js';
 
 const MAX_NAME_LENGTH = 100;
 const MAX_VALUE_LENGTH = 200;
@@ -30,15 +31,17 @@ const TELLING_TYPES = setOf('password file date time datetime-local month week c
  * @param {Element} element
  * @param {string} role
  * @param {string} name
- * @param {Element} [actedOn] What the ref stands for, where that is the label of a hidden field.
+ * @param {object} [more]
+ * @param {Element} [more.actedOn] What the ref stands for, where that is the label of a hidden field.
+ * @param {boolean} [more.hasContent] Whether the lines beneath it tell what it is.
  * @returns {string}
  */
-export function lineOf(element, role, name, actedOn = element) {
+export function lineOf(element, role, name, { actedOn = element, hasContent = false } = {}) {
   const head = name ? `${role} ${quote(name, MAX_NAME_LENGTH)}` : role;
   return [
     `${head} [${refOf(actedOn, role === 'clickable' ? '' : role, name)}]`,
     ...statesOf(element, role),
-    ...detailsOf(element, role, name),
+    ...detailsOf(element, role, name, hasContent),
   ].join(' ');
 }
 
@@ -70,7 +73,11 @@ export function statesOf(element, role) {
     role.endsWith('dialog') && is(element, ':modal,[aria-modal=true]') && 'modal',
   ];
   if (CONTROL_ROLES.has(role) || role === 'clickable' || role === 'gridcell') {
-    states.push(isDisabled(element) && 'disabled', is(element, ':focus') && 'focused');
+    states.push(
+      isDisabled(element) && 'disabled',
+      is(element, ':focus') && 'focused',
+      isDraggable(element, role) && 'draggable',
+    );
     if (role !== 'link')
       states.push(
         isReadOnly(element) && 'readonly',
@@ -85,9 +92,10 @@ export function statesOf(element, role) {
  * @param {Element} element
  * @param {string} role
  * @param {string} name
+ * @param {boolean} hasContent
  * @returns {string[]}
  */
-function detailsOf(element, role, name) {
+function detailsOf(element, role, name, hasContent) {
   const details = [];
   const type = element instanceof HTMLInputElement ? element.type : '';
   if (TELLING_TYPES.has(type)) details.push(`type=${type}`);
@@ -97,8 +105,20 @@ function detailsOf(element, role, name) {
   const placeholder = holdsValue && !value ? collapse(attr(element, 'placeholder') ?? '') : '';
   if (placeholder && placeholder !== name) details.push(`placeholder=${quote(placeholder, MAX_HINT_LENGTH)}`);
   if (element instanceof HTMLSelectElement && element.length > 0) details.push(optionsOf(element));
-  if (!name && !value) details.push(...clueTo(element, role));
+  if (role === 'slider') details.push(rangeOf(element));
+  if (!name && !hasContent && (CONTROL_ROLES.has(role) || role === 'clickable'))
+    details.push(...cluesTo(element, role));
   return details;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ */
+function isDraggable(element, role) {
+  return (
+    is(element, DRAGGABLE) || (role === 'clickable' && /^(grab|move|.*resize)$/.test(getComputedStyle(element).cursor))
+  );
 }
 
 /**
@@ -112,12 +132,13 @@ function optionsOf(select) {
 }
 
 /**
- * @param {Element} element
- * @param {string} role
- * @returns {string[]} Something to know a control by that has no name.
+ * @param {Element} slider
+ * @returns {string} Such as `range=0..10 step=0.5`.
  */
-function clueTo(element, role) {
-  if (!CONTROL_ROLES.has(role) && role !== 'clickable') return [];
-  const source = ['href', 'data-testid', 'name', 'id', 'class'].find((name) => attr(element, name));
-  return source ? [`${source.replace('data-', '')}=${quote(attr(element, source) ?? '', MAX_HINT_LENGTH)}`] : [];
+function rangeOf(slider) {
+  /** @type {(names: string[], usual: number) => number} */
+  const bound = (names, usual) =>
+    names.map((name) => Number.parseFloat(attr(slider, name) ?? '')).find(Number.isFinite) ?? usual;
+  const step = bound(['step'], 1);
+  return `range=${bound(['aria-valuemin', 'min'], 0)}..${bound(['aria-valuemax', 'max'], 100)}${step === 1 ? '' : ` step=${step}`}`;
 }

@@ -4,6 +4,7 @@ import { attr, is, isVisible, setOf, tagOf } from '../dom.js';
 import { nameOf } from '../names.js';
 import { CONTROL_ROLES, roleOf } from '../roles.js';
 import { isRendered, isShownFrame, shownChildren } from '../shown.js';
+import { DRAGGABLE } from './clues.js';
 import { takesClicks } from './listeners.js';
 import { notableElements } from './repetition.js';
 
@@ -12,7 +13,7 @@ import { notableElements } from './repetition.js';
  * @property {string} role The role that its line shows; empty if it gets no line.
  * @property {string} name
  * @property {boolean} control
- * @property {boolean} pointer Whether the cursor over it is a hand.
+ * @property {boolean} pointer Whether the cursor over it invites a click or a drag.
  * @property {string} display
  * @property {Node[]} items Its shown children, without blank text.
  * @property {Set<number>} spaced The indexes of the items that white space precedes.
@@ -27,7 +28,8 @@ const PLAIN =
 // Roles that are worth a line only with a name.
 const NEED_NAME = setOf('figure group img list region');
 const CELLS = setOf('cell gridcell columnheader rowheader');
-const INVITES_CLICKS = '[onclick],[onmousedown],[onpointerdown],[ondblclick],[draggable=true],[jsaction*="click:"]';
+const INVITES_CLICKS = '[onclick],[onmousedown],[onpointerdown],[ondblclick],[jsaction*="click:"]';
+const INVITING_CURSORS = setOf('pointer grab move col-resize row-resize ew-resize ns-resize nwse-resize se-resize');
 // Less than this is a rounding error and not content to scroll to.
 const MIN_OVERFLOW = 8;
 const MIN_PICTURE_SIDE = 48;
@@ -38,6 +40,12 @@ export class Survey {
   /** @type {Set<Node> | undefined} */
   #notable;
 
+  /** @param {Element} [omitted] One that is told of apart from the outline. */
+  constructor(omitted) {
+    const nothing = { role: '', name: '', control: false, pointer: false, display: 'block', items: [] };
+    if (omitted) this.#facts.set(omitted, { ...nothing, spaced: new Set() });
+  }
+
   notable = () => {
     this.#notable ??= notableElements();
     return this.#notable;
@@ -45,7 +53,7 @@ export class Survey {
 
   /**
    * @param {Element} element
-   * @param {boolean} underPointer Whether its parent has the hand cursor, which children inherit.
+   * @param {boolean} underPointer Whether its parent has an inviting cursor, which children inherit.
    * @returns {Facts}
    */
   of(element, underPointer) {
@@ -65,7 +73,7 @@ export class Survey {
  */
 function examine(element, underPointer) {
   const style = getComputedStyle(element);
-  const pointer = style.cursor === 'pointer';
+  const pointer = INVITING_CURSORS.has(style.cursor);
   const facts = { role: '', name: '', control: false, pointer, display: style.display, ...itemsOf(element, style) };
   if (style.visibility !== 'visible') return facts;
   if (element instanceof HTMLLabelElement && element.control) return { ...facts, ...labelFacts(element.control) };
@@ -115,7 +123,7 @@ function isShownField(field) {
  * @returns {boolean}
  */
 function invitesClicks(element, role) {
-  if (is(element, INVITES_CLICKS) || takesClicks(element)) return true;
+  if (is(element, `${INVITES_CLICKS},${DRAGGABLE}`) || takesClicks(element)) return true;
   const tabindex = attr(element, 'tabindex');
   if (role === 'gridcell') return tabindex !== null;
   return (

@@ -1,11 +1,12 @@
 // One walk over the page, at one level of detail.
 
-import { setOf, tagOf } from '../dom.js';
+import { is, setOf, tagOf } from '../dom.js';
 import { NAMED_BY_CONTENT, VALUE_ROLES } from '../names.js';
 import { refOf } from '../refs.js';
 import { roleOf } from '../roles.js';
 import { levelOf } from '../states.js';
 import { collapse, quote } from '../strings.js';
+import { DRAGGABLE } from './clues.js';
 import { headingLine, lineOf, statesOf } from './line.js';
 import { countOf, planFolds } from './repetition.js';
 import { foldEntry, ungrouped } from './tree.js';
@@ -22,6 +23,9 @@ const SEPARATOR = /^[,.;:|·•/]$/;
 // A cell with more in it than this is page layout, not data.
 const MAX_CELL_ENTRIES = 6;
 const MAX_CELL_LENGTH = 120;
+// A clickable with more in it than this shows its text beneath it, and not as its name.
+const MAX_LABEL_ENTRIES = 3;
+const MAX_LABEL_LENGTH = 80;
 // An inline element with more entries than this is a container, as custom elements often are.
 const MAX_INLINE_ENTRIES = 5;
 // A walk's running cost is a low estimate in tokens, only good for giving up early.
@@ -188,7 +192,7 @@ export class Walk {
     if (!contents.every(isData))
       return [
         {
-          line: facts.control ? lineOf(element, 'row', '') : '',
+          line: facts.control ? lineOf(element, 'row', '', { hasContent: true }) : '',
           element,
           control: facts.control,
           children: cells.flat(),
@@ -244,7 +248,7 @@ function entriesFor(element, { role, name, control, standsFor }, content) {
   const entry = (line, words = name, children = content) => [
     { line, role, words, element, control, children, offset: 0 },
   ];
-  if (standsFor) return entry(lineOf(standsFor, role, name, element));
+  if (standsFor) return entry(lineOf(standsFor, role, name, { actedOn: element }));
   const inside = ungrouped(content);
   if (role === 'heading' && !control) {
     // A heading that is one link is said once.
@@ -252,22 +256,30 @@ function entriesFor(element, { role, name, control, standsFor }, content) {
     if (isLink) return [{ ...inside[0], line: `${inside[0].line} h${levelOf(element)}` }];
     return name ? entry(headingLine(element, name)) : content;
   }
-  const isAllText =
+  const words = inside.map((child) => child.words).join(' ');
+  const isLabel =
     inside.length > 0 &&
-    inside.length <= MAX_CELL_ENTRIES &&
+    inside.length <= MAX_LABEL_ENTRIES &&
+    words.length <= MAX_LABEL_LENGTH &&
     inside.every((child) => child.role === 'text' || child.role === 'img');
-  if (control && !name && isAllText) {
-    const words = inside.map((child) => child.words).join(' ');
-    return entry(lineOf(element, role, words), words, []);
+  if (control && !name && isLabel) return entry(lineOf(element, role, words), words, []);
+  // A wrapper that only passes clicks on to one control, and at most repeats its words.
+  const [only, ...others] = inside.filter((child) => child.control);
+  const isWrapper =
+    only &&
+    others.length === 0 &&
+    inside.every((child) => child === only || child.words === only.words || child.role === 'img');
+  if (role === 'clickable' && isWrapper && !is(element, DRAGGABLE) && (!name || !only.words || name === only.words)) {
+    const isRenamed = name && !only.words && only.element && only.role;
+    return [
+      isRenamed ? { ...only, words: name, line: lineOf(only.element ?? element, only.role ?? role, name) } : only,
+    ];
   }
-  // A wrapper that only passes clicks on to one control.
-  if (role === 'clickable' && !name && inside.length === 1 && inside[0].control) return content;
   if (!control && !name) {
     if (inside.length === 0 && !STAND_ALONE.has(role)) return [];
     if (role === 'listitem') return inside.length === 1 ? content : entry(role);
   }
-  const line = lineOf(element, role, name);
-  return entry(control && !name && inside.length > 0 ? line.replace(/ class=.*/, '') : line);
+  return entry(lineOf(element, role, name, { hasContent: inside.length > 0 }));
 }
 
 /**

@@ -47,7 +47,7 @@ func (r *Runner) authorize(c *session.Call, browserName string) error {
 func (r *Runner) checkDestinations(c *session.Call) (err error) {
 	if !c.Request.Op.ForPerson {
 		c.Request.RewriteURLs(func(destination string) string {
-			if err == nil {
+			if err == nil && !c.Request.Op.ReadsAsRelative(destination) {
 				destination, err = r.config.Forwards.Reroute(c, destination)
 			}
 			return destination

@@ -51,7 +51,7 @@ func (r *Runner) record(c *session.Call, op, origin string, start time.Time, err
 // originOf is the call's destination, or else the page that it starts on.
 func originOf(c *session.Call) string {
 	var address string
-	if given := c.Request.Values(api.KindURL); len(given) > 0 {
+	if given := c.Request.Values(api.KindURL); len(given) > 0 && !c.Request.Op.ReadsAsRelative(given[0]) {
 		address, _ = api.CompleteURL(given[0]) // What is no URL has no origin.
 	} else if c.Tab != nil {
 		address = c.Tab.URL()

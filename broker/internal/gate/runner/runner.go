@@ -39,6 +39,8 @@ type Config struct {
 	PrepareTab func(c *session.Call)
 	// Observe, if set, runs each authorized call on a tab, during its turn, and so may record it.
 	Observe func(c *session.Call, run func(*session.Call) (api.Result, error)) (api.Result, error)
+	// LateNotes, if set, tells what earlier actions have caused since they returned.
+	LateNotes func(c *session.Call) []string
 	// Home holds the policy file and the audit log.
 	Home home.Home
 	// OwnPorts are the broker's, and closed to every page.
@@ -248,7 +250,11 @@ func (r *Runner) takeNotes(c *session.Call) []string {
 	if !c.Caller.MayHearOfPages() || (browser != nil && browser.Access().Paused) {
 		return nil
 	}
-	notes := c.TakeNotes()
+	var late []string
+	if r.config.LateNotes != nil {
+		late = r.config.LateNotes(c)
+	}
+	notes := append(c.TakeNotes(), late...)
 	for i, note := range notes {
 		notes[i] = api.Printable(note)
 	}

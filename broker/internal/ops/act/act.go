@@ -56,6 +56,6 @@ func ask(c *page.Call, frame *page.Frame, pending page.PendingCall, result any) 
 
 // catchUp returns once the frame has told of everything that input made it do.
 func catchUp(c *page.Call, frame *page.Frame) error {
-	_, err := ask(c, frame, frame.Start("act/watch-press.js", "afterInput"), nil)
+	_, err := ask(c, frame, frame.Start("act/timers.js", "afterInput"), nil)
 	return err
 }

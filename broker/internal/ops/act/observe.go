@@ -1,7 +1,11 @@
 package act
 
 import (
+	"slices"
+	"strings"
+
 	"tabwire/broker/api"
+	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/transfer"
@@ -19,19 +23,23 @@ func observe(c *page.Call, wantDiff bool, action func() error) (effects api.Effe
 			return effects, "", err
 		}
 	}
-	before, firstRequest := c.Tab.Progress(), c.Tab.Activity.Requests.Cursor()
-	if err := action(); err != nil {
+	begun := aftermath.Begin(c)
+	err = action()
+	if begun.End(); err != nil {
 		return effects, "", err
 	}
-	if wantDiff && page.AwaitRequests(c, firstRequest) {
-		_ = page.CatchUp(c) // The diff below fails in the same way, and says so.
-	}
-	effects = page.Settle(c, before)
+	effects = begun.Effects(wantDiff)
 	if !wantDiff || effects.Closed || effects.Loading || c.Tab.Dialog() != nil {
 		return effects, "", nil
 	}
 	if diff, err = baseline.Diff(c); err != nil {
 		diff = "no diff: " + err.Error()
 	}
+	// The diff has what is still there.
+	effects.Opened = slices.DeleteFunc(effects.Opened, func(opened string) bool {
+		_, words, _ := strings.Cut(opened, `"`)
+		words, _, _ = strings.Cut(words, `"`)
+		return !strings.HasPrefix(opened, "alert ") || strings.Contains(diff, words)
+	})
 	return effects, diff, nil
 }

@@ -121,7 +121,7 @@ func scrollUntil(c *page.Call, p api.ScrollParams) (now scrolled, action string,
 			return now.Moved, err
 		}
 		grew, err := confirm(c, advance)
-		if err == nil && !grew && page.AwaitRequests(c, firstRequest) {
+		if err == nil && !grew && page.AwaitRequests(c, firstRequest, page.LoadTimeout) {
 			grew, err = confirm(c, advance)
 		}
 		if err != nil {

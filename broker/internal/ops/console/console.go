@@ -2,11 +2,13 @@
 package console
 
 import (
-	"context"
 	"slices"
 
+	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/listing"
+	"tabwire/broker/internal/logged"
+	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/sources"
 )
@@ -26,28 +28,52 @@ func read(c *page.Call, p api.ConsoleParams) (api.ConsoleLog, error) {
 	if err := c.Tab.Activity.Resume(c); err != nil {
 		return api.ConsoleLog{}, err
 	}
+	console, done := logged.NewConsole(c, sources.Timeout)
+	defer done()
+	if p.Entry > 0 {
+		return readWhole(c, console, p)
+	}
 	levels := []string{page.LevelDebug, page.LevelInfo, page.LevelWarn, page.LevelError}
 	levels = levels[slices.Index(levels, p.Level):]
-	entries, position := listing.Read(c.Tab.Activity.Console, p.LogWindow, func(entry page.ConsoleEntry) bool {
-		return slices.Contains(levels, entry.Level) && listing.Mentions(entry.Text, p.Match)
-	})
-	runs := listing.Newest(fold(entries), p.LogWindow, &position)
-	result := api.ConsoleLog{Unmapped: mapStacks(c, runs)}
-	for _, each := range runs {
-		message := api.ConsoleMessage{Seq: each.Seq, Time: each.Time, Level: each.Level, Source: each.Source, Text: each.Text, Repeats: each.repeats}
-		for _, frame := range each.Stack {
-			if frame.URL != "" {
-				line := lineOf(frame)
-				line.URL = c.ShownSource(line.URL) // A source map may name any URL.
-				message.Stack = append(message.Stack, line)
-			}
-		}
-		result.Entries = append(result.Entries, message)
+	// Clearing waits until the objects have been read, which goes by the record.
+	window := p.LogWindow
+	window.Clear = false
+	entries, position := listing.Read(c.Tab.Activity.Console, window, func(entry page.ConsoleEntry) bool { return slices.Contains(levels, entry.Level) })
+	if p.Clear {
+		defer c.Tab.Activity.Console.ClearThrough(position.Cursor)
+	}
+	console.Deepen(entries)
+	entries = slices.DeleteFunc(entries, func(entry page.ConsoleEntry) bool { return !listing.Mentions(entry.Text, p.Match) })
+	var result api.ConsoleLog
+	for _, each := range listing.Newest(fold(entries), p.LogWindow, &position) {
+		result.Entries = append(result.Entries, messageOf(console, each))
 	}
 	var err error
 	result.Entries, err = listing.Deliver(c, result.Entries, p.LogWindow, &position)
-	result.LogPosition = position
+	result.LogPosition, result.Unmapped = position, console.Problems
 	return result, err
+}
+
+func readWhole(c *page.Call, console logged.Console, p api.ConsoleParams) (result api.ConsoleLog, err error) {
+	entry, held := c.Tab.Activity.Console.Get(p.Entry)
+	if !held {
+		return result, fault.New(fault.UnknownHandle, "this session's record of the tab has no entry %d", p.Entry).WithHint("List them with `console`.")
+	}
+	if !console.Whole(&entry) {
+		c.Session.Note("the page no longer has this entry's objects, so they are shown as far as they were recorded")
+	}
+	message := messageOf(console, run{ConsoleEntry: entry})
+	result = api.ConsoleLog{Whole: true, Unmapped: console.Problems, LogPosition: api.LogPosition{Cursor: c.Tab.Activity.Console.Cursor()}}
+	message.Text, result.File, err = outline.Spill(c, message.Text, outline.ContentTokens(api.BudgetNormal), api.FileInfo{Path: p.File, Name: "entry.txt", MIME: "text/plain", Private: true})
+	result.Entries = []api.ConsoleMessage{message}
+	return result, err
+}
+
+func messageOf(console logged.Console, each run) api.ConsoleMessage {
+	return api.ConsoleMessage{
+		Seq: each.Seq, Time: each.Time, Level: each.Level, Source: each.Source, Text: each.Text, Cut: each.Cut,
+		Repeats: each.repeats, Stack: console.Stack(each.ConsoleEntry),
+	}
 }
 
 func fold(entries []page.ConsoleEntry) []run {
@@ -60,63 +86,4 @@ func fold(entries []page.ConsoleEntry) []run {
 		}
 	}
 	return runs
-}
-
-func lineOf(frame page.StackFrame) api.SourceLine {
-	return api.SourceLine{Function: frame.FunctionName, URL: frame.URL, Line: frame.LineNumber + 1, Column: frame.ColumnNumber + 1}
-}
-
-// mapStacks maps the stacks of warnings and errors, here and in the record. Those of a page that has
-// been left stay as they are: its files may have been edited since.
-func mapStacks(c *page.Call, runs []run) (problems []string) {
-	var unmapped []*run
-	urls := map[string]bool{}
-	for i := range runs {
-		each := &runs[i]
-		matters := each.Level == page.LevelError || each.Level == page.LevelWarn
-		if matters && !each.Mapped && len(each.Stack) > 0 && (each.LoaderID == "" || each.LoaderID == c.Tab.Progress().LoaderID) {
-			unmapped = append(unmapped, each)
-			for _, frame := range each.Stack {
-				urls[frame.URL] = frame.URL != ""
-			}
-		}
-	}
-	if len(unmapped) == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(c, sources.Timeout)
-	defer cancel()
-	var scripts []sources.Script
-	for _, target := range c.Tab.Targets() {
-		found, err := sources.Scripts(ctx, target, func(script sources.Script) bool { return script.SourceMapURL != "" && urls[script.URL] })
-		if err != nil && target.IsPage() {
-			return []string{"the page does not answer"}
-		}
-		scripts = append(scripts, found...)
-	}
-	var maps sources.Maps
-	for _, each := range unmapped {
-		each.Stack = slices.Clone(each.Stack)
-		changed := false
-		for i, frame := range each.Stack {
-			if script, found := scriptOf(scripts, frame); found {
-				line := maps.InScript(c.With(ctx), script, lineOf(frame))
-				each.Stack[i].URL, each.Stack[i].LineNumber, each.Stack[i].ColumnNumber = line.URL, line.Line-1, line.Column-1
-				changed = changed || each.Stack[i] != frame
-			}
-		}
-		if changed || len(maps.Problems) == 0 {
-			c.Tab.Activity.KeepMapped(each.Seq, each.Stack)
-		}
-	}
-	return maps.Problems
-}
-
-func scriptOf(scripts []sources.Script, frame page.StackFrame) (sources.Script, bool) {
-	for _, script := range slices.Backward(scripts) {
-		if script.URL == frame.URL && (script.ScriptID == frame.ScriptID || (frame.ScriptID == "" && script.StartLine <= frame.LineNumber)) {
-			return script, true
-		}
-	}
-	return sources.Script{}, false
 }

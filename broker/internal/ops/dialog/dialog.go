@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"tabwire/broker/api"
+	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/page"
 )
 
@@ -28,8 +29,7 @@ func show(c *page.Call, _ api.None) (api.DialogResult, error) {
 }
 
 func answer(c *page.Call, accept bool, text *string) (api.ActionResult, error) {
-	before := c.Tab.Progress()
-	before.Underway = false
+	before, resumed := c.Tab.Progress(), aftermath.Resumed(c)
 	dialog, err := c.Tab.AnswerDialog(c, accept, text)
 	if err != nil {
 		return api.ActionResult{}, err
@@ -45,7 +45,7 @@ func answer(c *page.Call, accept bool, text *string) (api.ActionResult, error) {
 	} else if err := page.CatchUp(c); err != nil {
 		return result, err
 	}
-	if result.Effects = page.Settle(c, before); result.Dialog != nil && result.Dialog.Answered != "" {
+	if result.Effects = resumed.Effects(false); result.Dialog != nil && result.Dialog.Answered != "" {
 		result.Dialog = nil
 	}
 	return result, nil

@@ -4,6 +4,7 @@ package inspect
 import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/component"
 	"tabwire/broker/internal/page"
 )
 
@@ -12,6 +13,7 @@ func Handlers() []page.Handler {
 	return []page.Handler{
 		page.Handle(api.DOM, query),
 		page.Handle(api.Inspect, detail),
+		page.Handle(api.InspectComponent, componentOf),
 		page.Handle(api.InspectStyles, styles),
 		page.Handle(api.InspectRules, rules),
 		page.Handle(api.InspectListeners, listeners),
@@ -66,4 +68,12 @@ func styles(c *page.Call, p api.StylesParams) (result api.ComputedStyles, err er
 		return err
 	})
 	return result, err
+}
+
+func componentOf(c *page.Call, p api.ComponentParams) (api.Component, error) {
+	found, err := page.Await(c, p.Target)
+	if err != nil {
+		return api.Component{}, err
+	}
+	return component.Describe(c, found, p.Budget)
 }

@@ -1,9 +1,7 @@
 package inspect
 
 import (
-	"context"
 	"crypto/rand"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -19,15 +17,9 @@ const (
 	maxAncestors = 100
 )
 
-// scriptPlace is a place in a compiled script, counted from 0.
-type scriptPlace struct {
-	ScriptID                 string
-	LineNumber, ColumnNumber int
-}
-
 type listener struct {
 	api.EventListener
-	at scriptPlace
+	at page.StackFrame
 }
 
 // listenerSearch works in the page's own world: Chrome lists only the listeners of a handle's world.
@@ -59,29 +51,14 @@ func listeners(c *page.Call, p api.ListenersParams) (result api.ListenerList, er
 		return result, nil
 	}
 
-	ctx, cancel := context.WithTimeout(c, sources.Timeout)
-	defer cancel()
-	scripts, err := sources.Scripts(c, s.frame.Target, func(script sources.Script) bool {
-		return script.URL != "" && slices.ContainsFunc(found, func(l listener) bool { return l.at.ScriptID == script.ScriptID })
-	})
-	var maps sources.Maps
+	resolver, done := sources.NewResolver(c, sources.Timeout)
+	defer done()
 	for _, each := range found {
-		if at := slices.IndexFunc(scripts, func(script sources.Script) bool { return script.ScriptID == each.at.ScriptID }); at >= 0 {
-			generated := api.SourceLine{URL: scripts[at].URL, Line: each.at.LineNumber + 1, Column: each.at.ColumnNumber + 1}
-			each.Source = shownPlace(c, maps.InScript(c.With(ctx), scripts[at], generated))
-		}
-		each.Code = api.Clip(api.OneLine(each.Code), maxCodeRunes)
+		each.Source, each.Code = resolver.Function(s.frame.Target, each.at), api.Clip(api.OneLine(each.Code), maxCodeRunes)
 		result.Listeners = append(result.Listeners, each.EventListener)
 	}
-	result.Unmapped = maps.Problems
-	return result, err
-}
-
-func shownPlace(c *page.Call, place api.SourceLine) *api.SourceLine {
-	if strings.HasPrefix(place.URL, "http") {
-		place.URL = c.ShownURL(place.URL)
-	}
-	return &place
+	result.Unmapped = resolver.Problems
+	return result, nil
 }
 
 func (s *listenerSearch) search(root page.Found, outwards bool) error {
@@ -136,7 +113,7 @@ func (s *listenerSearch) onElement(element page.Found) error {
 func (s *listenerSearch) onObject(objectID, label string) error {
 	var reply struct {
 		Listeners []struct {
-			scriptPlace
+			page.StackFrame
 			Type                      string
 			UseCapture, Passive, Once bool
 			Handler                   page.RemoteObject
@@ -144,7 +121,7 @@ func (s *listenerSearch) onObject(objectID, label string) error {
 	}
 	err := s.send("DOMDebugger.getEventListeners", page.Params{"objectId": objectID}, &reply)
 	for _, each := range reply.Listeners {
-		found := listener{api.EventListener{On: label, Type: api.Clip(each.Type, maxCodeRunes), Code: each.Handler.Description}, each.scriptPlace}
+		found := listener{api.EventListener{On: label, Type: api.Clip(each.Type, maxCodeRunes), Code: each.Handler.Description}, each.StackFrame}
 		for i, holds := range []bool{each.UseCapture, each.Passive, each.Once} {
 			if holds {
 				found.Traits = append(found.Traits, []string{"capture", "passive", "once"}[i])
@@ -153,17 +130,6 @@ func (s *listenerSearch) onObject(objectID, label string) error {
 		s.found = append(s.found, found)
 	}
 	return err
-}
-
-type property struct {
-	Name  string
-	Value page.RemoteObject
-}
-
-func (s *listenerSearch) properties(objectID string) (own, internal []property, err error) {
-	var reply struct{ Result, InternalProperties []property }
-	err = s.send("Runtime.getProperties", page.Params{"objectId": objectID, "ownProperties": true}, &reply)
-	return reply.Result, reply.InternalProperties, err
 }
 
 func (s *listenerSearch) inReactProps(objectID, label string) error {
@@ -176,7 +142,7 @@ func (s *listenerSearch) inReactProps(objectID, label string) error {
 	if err != nil || handlers.Thrown() != "" || handlers.Result.ObjectID == "" {
 		return err // A page that has replaced the built-ins still has its plain listeners shown.
 	}
-	props, _, err := s.properties(handlers.Result.ObjectID)
+	props, err := s.frame.Properties(handlers.Result.ObjectID)
 	if err != nil {
 		return err
 	}
@@ -190,12 +156,8 @@ func (s *listenerSearch) inReactProps(objectID, label string) error {
 		if captures {
 			found.Traits = append(found.Traits, "capture")
 		}
-		_, internal, err := s.properties(prop.Value.ObjectID)
-		if err != nil {
+		if found.at, err = s.frame.FunctionPlace(prop.Value.ObjectID); err != nil {
 			return err
-		}
-		if at := slices.IndexFunc(internal, func(p property) bool { return p.Name == "[[FunctionLocation]]" }); at >= 0 {
-			_ = json.Unmarshal(internal[at].Value.Value, &found.at) // Without a place it is listed all the same.
 		}
 		s.found = append(s.found, found)
 	}

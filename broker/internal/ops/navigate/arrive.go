@@ -2,14 +2,22 @@ package navigate
 
 import (
 	"cmp"
+	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/sources"
 )
+
+// dataTimeout is how long a short page's own requests are waited for, once it has controls to show.
+const dataTimeout = time.Second
 
 // arrive waits for a navigation to commit and load, and describes the page.
 func arrive(c *page.Call, before page.Progress, arrival api.Arrival) (api.PageResult, error) {
@@ -49,8 +57,9 @@ func arrive(c *page.Call, before page.Progress, arrival api.Arrival) (api.PageRe
 	if request, found := c.Tab.Activity.Document(); found && tab.Progress().Documents > before.Documents && request.ID == tab.Progress().LoaderID {
 		result.Status = request.Status
 	}
-	result.Effects = c.TakeEffects(tab)
-	result.Navigated, result.Loading = "", loading
+	overlay := result.Overlay
+	result.Effects = aftermath.OfLoad(c)
+	result.Navigated, result.Loading, result.Overlay = "", loading, overlay
 	return result, nil
 }
 
@@ -74,14 +83,42 @@ func describe(c *page.Call, result *api.PageResult, arrival api.Arrival) error {
 		return err
 	}
 	result.Title = api.Clip(result.Title, api.MaxTitleRunes)
+	awaitOverlay(c, firstRequest)
 	if arrival.Brief {
+		if c.Tab.HasErrors() {
+			_, result.Overlay = sources.DevServer(c)
+		}
 		return nil
 	}
-	// An app that draws itself from a fetch has nothing to show at load.
-	if result.Controls, err = outline.Controls(c, c.Tab); err == nil && !strings.Contains(result.Controls, "[e") && page.AwaitRequests(c, firstRequest) {
-		result.Controls, err = outline.Controls(c, c.Tab)
+	shown, err := outline.OnArrival(c)
+	// An app that draws itself from a fetch has little to show at load.
+	limit := dataTimeout
+	if !strings.Contains(shown.Outline, "[e") {
+		limit = page.LoadTimeout
 	}
+	if err == nil && (shown.Whole || limit == page.LoadTimeout) && page.AwaitRequests(c, firstRequest, limit) {
+		if err = main.Call("act/timers.js", "afterDrawing", nil); err == nil {
+			shown, err = outline.OnArrival(c)
+		}
+	}
+	result.Controls, result.Whole, result.Overlay = shown.Outline, shown.Whole, shown.Overlay
 	return err
+}
+
+// awaitOverlay gives a dev server that could not build a file the time to say why, which it does over its socket.
+func awaitOverlay(c *page.Call, firstRequest int) {
+	isUnbuilt := func(r page.LoggedRequest) bool {
+		return r.Type == "script" && r.Status == http.StatusInternalServerError
+	}
+	if !slices.ContainsFunc(c.Tab.Activity.Requests.Since(firstRequest).Entries, isUnbuilt) {
+		return
+	}
+	ctx, cancel := page.ShortOfDeadline(c, page.LoadTimeout)
+	defer cancel()
+	_ = page.Poll(ctx, func() (bool, error) {
+		server, overlay := sources.DevServer(c)
+		return server == "" || overlay != nil, nil
+	})
 }
 
 // errUnreached is the failure of a navigation that ended at a localhost port with no server behind it.

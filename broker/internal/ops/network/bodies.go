@@ -1,7 +1,6 @@
 package network
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"mime"
@@ -9,9 +8,9 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"tabwire/broker/api"
+	"tabwire/broker/internal/logged"
 	"tabwire/broker/internal/page"
 )
 
@@ -101,7 +100,7 @@ func awaitBody(ctx context.Context, asking *page.Pending) ([]byte, error) {
 	return body.Bytes()
 }
 
-// bodyOf returns a response's body, or why there is none to be had.
+// bodyOf returns a response's body, and why there is none to be had, or only a part.
 func bodyOf(c *page.Call, request page.LoggedRequest) (body []byte, missing string) {
 	k := page.State[kept](c.Tab)
 	k.mu.Lock()
@@ -110,20 +109,25 @@ func bodyOf(c *page.Call, request page.LoggedRequest) (body []byte, missing stri
 	switch {
 	case held:
 		return body, ""
-	case request.Type == "websocket" || request.Type == "eventsource":
+	case request.Type == "websocket":
 		return nil, "see `network messages`"
 	case request.Redirected || request.Status == http.StatusNoContent || request.Method == http.MethodHead || request.Type == "preflight":
 		return []byte{}, ""
-	case request.Failure != "":
+	case request.Failure != "" && request.BodySize == 0:
 		return nil, "the request failed"
-	case !request.Done:
-		return nil, "it has not ended, or the page has not read it"
+	case request.Status == 0:
+		return nil, "it has not been answered"
 	}
-	body, err := awaitBody(c, c.Tab.Activity.StartBody(request))
+	ctx, cancel := context.WithTimeout(c, bodyTimeout)
+	defer cancel()
+	body, err := logged.Body(ctx, c.Tab, request)
 	if errors.Is(err, context.DeadlineExceeded) || c.Tab.Dialog() != nil {
 		return nil, "the page does not answer"
 	} else if err != nil {
 		return nil, "Chrome no longer holds it; `network capture` keeps bodies"
+	}
+	if !request.Done {
+		return body, "so far: it has not ended, or the page has not read it"
 	}
 	return body, ""
 }
@@ -149,20 +153,10 @@ func postDataOf(c *page.Call, request page.LoggedRequest) (body []byte, whole bo
 	return body, true
 }
 
-// isText bears a body that was cut inside a character.
-func isText(body []byte) bool {
-	for cut := range utf8.UTFMax {
-		if whole := body[:max(len(body)-cut, 0)]; utf8.Valid(whole) && (len(whole) > 0 || cut == 0) {
-			return bytes.IndexByte(body, 0) < 0
-		}
-	}
-	return false
-}
-
 // deliverBody puts a short text in the result, and anything else in a file.
 func deliverBody(c *page.Call, body []byte, contentType, file string) (result api.HTTPBody, err error) {
 	result.Bytes = len(body)
-	if file == "" && isText(body) {
+	if file == "" && logged.IsText(body) {
 		if result.Text = string(body); len(body) <= maxInlineBody {
 			return result, nil
 		}
@@ -175,7 +169,7 @@ func deliverBody(c *page.Call, body []byte, contentType, file string) (result ap
 	case "javascript":
 		extension = "js"
 	default:
-		extension = map[bool]string{true: "txt", false: "bin"}[isText(body)]
+		extension = map[bool]string{true: "txt", false: "bin"}[logged.IsText(body)]
 	}
 	result.File, err = c.Files.Send(api.FileInfo{Path: file, Name: "body." + extension, MIME: kind, Private: true}, body)
 	return result, err

@@ -9,6 +9,7 @@ import (
 
 	"tabwire/broker/api"
 	"tabwire/broker/internal/har"
+	"tabwire/broker/internal/logged"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
 )
@@ -40,7 +41,7 @@ func exportHAR(c *page.Call, p api.HARParams) (api.HARResult, error) {
 		}
 		separator := ","[:min(result.Entries, 1)]
 		_, failure := fmt.Fprint(file, separator)
-		entry := har.NewEntry(sanitized(c, redactor, request), shownBody(redactor, request.MIME, body))
+		entry := har.NewEntry(sanitized(c, redactor, request), logged.ShownBody(redactor, request.MIME, body))
 		if err = cmp.Or(err, failure, encoder.Encode(entry), context.Cause(c)); err != nil {
 			return result, err
 		}

@@ -8,16 +8,8 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/logged"
 	"tabwire/broker/internal/page"
-)
-
-// The states of a request.
-const (
-	statePending   = "pending"
-	stateOpen      = "open"
-	stateDone      = "done"
-	stateFailed    = "failed"
-	stateAbandoned = "abandoned"
 )
 
 // pattern is a `match` or a `find`.
@@ -78,7 +70,7 @@ func filterOf(f api.RequestFilter) (func(page.LoggedRequest) bool, error) {
 	return func(r page.LoggedRequest) bool {
 		// What was redacted must not be found by guessing at it.
 		return status(r) && typeMatches(f.Type, r.Type) && (f.Method == "" || strings.EqualFold(f.Method, r.Method)) &&
-			!r.Withheld && (f.Match == "" || url.MatchString(shownURL(r.URL)))
+			!r.Withheld && (f.Match == "" || url.MatchString(logged.ShownURL(r.URL)))
 	}, nil
 }
 
@@ -86,9 +78,9 @@ func statusFilter(wanted string) (func(page.LoggedRequest) bool, error) {
 	switch wanted {
 	case "":
 		return func(page.LoggedRequest) bool { return true }, nil
-	case stateFailed:
+	case logged.StateFailed:
 		return page.LoggedRequest.Failed, nil
-	case statePending:
+	case logged.StatePending:
 		return func(r page.LoggedRequest) bool { return !r.Done && !r.Abandoned }, nil
 	}
 	digits := strings.TrimRight(wanted, "x")
@@ -96,19 +88,4 @@ func statusFilter(wanted string) (func(page.LoggedRequest) bool, error) {
 		return nil, fault.New(fault.InvalidParams, "%q is not a status", api.ShortURL(wanted)).WithHint("Give one such as 404, 5xx, failed or pending.")
 	}
 	return func(r page.LoggedRequest) bool { return strings.HasPrefix(strconv.Itoa(r.Status), digits) }, nil
-}
-
-func stateOf(r page.LoggedRequest) string {
-	switch {
-	case r.Failure != "":
-		return stateFailed
-	case r.Done:
-		return stateDone
-	case r.Abandoned:
-		return stateAbandoned
-	case r.Status != 0:
-		return stateOpen
-	default:
-		return statePending
-	}
 }

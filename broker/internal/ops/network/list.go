@@ -12,11 +12,10 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/beacon"
 	"tabwire/broker/internal/listing"
+	"tabwire/broker/internal/logged"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
 )
-
-func idOf(seq int) string { return "r" + strconv.Itoa(seq) }
 
 // seqOf returns 0 for what is no request's id.
 func seqOf(id string) int {
@@ -28,19 +27,10 @@ func errNoRequest(id string) error {
 	return fault.New(fault.UnknownHandle, "this session's record of the tab has no request %q", api.ShortURL(id)).WithHint("List them with `network`.")
 }
 
-func shownURL(url string) string { return redact.Unless(false).URL(url) }
-
-func summaryOf(r page.LoggedRequest) api.RequestSummary {
-	return api.RequestSummary{
-		ID: idOf(r.Seq), Method: r.Method, URL: shownURL(r.URL), Type: r.Type, Status: r.Status, State: stateOf(r),
-		Problem: r.Failure, Bytes: r.Size, MS: r.Duration.Milliseconds(), From: r.From,
-	}
-}
-
 func summariesOf(requests []page.LoggedRequest) []api.RequestSummary {
 	summaries := make([]api.RequestSummary, len(requests))
 	for i, request := range requests {
-		summaries[i] = summaryOf(request)
+		summaries[i] = logged.SummaryOf(request)
 	}
 	return summaries
 }
@@ -88,7 +78,7 @@ func wait(c *page.Call, p api.NetworkWaitParams) (api.RequestLog, error) {
 			over := request.Done || isStream
 			switch counted := slices.ContainsFunc(ended, func(other page.LoggedRequest) bool { return other.Seq == request.Seq }); {
 			case counted || !matches(request):
-			case over || p.Status == statePending:
+			case over || p.Status == logged.StatePending:
 				ended = append(ended, request)
 			default:
 				underway++
@@ -127,7 +117,7 @@ func messages(c *page.Call, p api.NetworkMessagesParams) (result api.MessageLog,
 	for _, m := range found {
 		if data := redactor.Body("", m.Data); listing.Mentions(data, p.Match) {
 			result.Messages = append(result.Messages, api.SocketMessage{
-				ID: idOf(m.Request), Time: m.Time, Sent: m.Sent, Event: m.Event, Data: data, Binary: m.Binary, Bytes: m.Size,
+				ID: logged.IDOf(m.Request), Time: m.Time, Sent: m.Sent, Event: m.Event, Data: data, Binary: m.Binary, Bytes: m.Size,
 			})
 		}
 	}
@@ -149,7 +139,7 @@ func beacons(c *page.Call, p api.NetworkBeaconsParams) (result api.BeaconLog, er
 		}
 		body, _ := postDataOf(c, request)
 		for _, event := range beacon.Decode(request.URL, body, request.Type == "ping") {
-			event.ID = idOf(request.Seq)
+			event.ID = logged.IDOf(request.Seq)
 			for i, field := range event.Fields {
 				event.Fields[i].Value = redactor.Field(field.Key, field.Value)
 			}

@@ -6,14 +6,16 @@ import (
 	"strings"
 
 	"tabwire/broker/api"
+	"tabwire/broker/internal/logged"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/redact"
+	"tabwire/broker/internal/sources"
 )
 
 // sanitized is the request without its secrets, and without the URLs of forbidden sites that its headers name.
 func sanitized(c *page.Call, redactor *redact.Redactor, r page.LoggedRequest) page.LoggedRequest {
 	r.Headers, r.ResponseHeaders = shownHeaders(c, redactor, r.URL, r.Headers), shownHeaders(c, redactor, r.URL, r.ResponseHeaders)
-	r.URL, r.PostData = redactor.Scrub(redactor.URL(r.URL)), shownBody(redactor, r.Headers.Get("Content-Type"), r.PostData)
+	r.URL, r.PostData = redactor.Scrub(redactor.URL(r.URL)), logged.ShownBody(redactor, r.Headers.Get("Content-Type"), r.PostData)
 	return r
 }
 
@@ -30,13 +32,6 @@ func shownHeaders(c *page.Call, redactor *redact.Redactor, address string, heade
 		headers[i].Value = redactor.Scrub(header.Value)
 	}
 	return headers
-}
-
-func shownBody(redactor *redact.Redactor, mime string, body []byte) []byte {
-	if redactor == nil || len(body) == 0 || (!isText(body) && !strings.Contains(mime, "multipart/")) {
-		return body
-	}
-	return []byte(redactor.Scrub(redactor.Body(strings.ToLower(mime), string(body))))
 }
 
 func apiHeaders(headers page.Headers) []api.HTTPHeader {
@@ -62,10 +57,17 @@ func show(c *page.Call, p api.NetworkShowParams) (detail api.RequestDetail, err 
 	redactor.Learn(request)
 	shown := sanitized(c, redactor, request)
 
-	detail = api.RequestDetail{RequestSummary: summaryOf(request), RequestHeaders: apiHeaders(shown.Headers), ResponseHeaders: apiHeaders(shown.ResponseHeaders)}
+	detail = api.RequestDetail{RequestSummary: logged.SummaryOf(request), RequestHeaders: apiHeaders(shown.Headers), ResponseHeaders: apiHeaders(shown.ResponseHeaders)}
 	detail.URL = shown.URL
-	if from := request.Initiator; from.URL != "" {
-		detail.Initiator = &api.SourceLine{URL: redactor.URL(from.URL), Line: from.LineNumber + 1}
+	resolver, done := sources.NewResolver(c, sources.Timeout)
+	defer done()
+	if document, _ := c.Tab.Activity.Document(); request.Seq > document.Seq {
+		detail.Initiator = resolver.FirstOwn(request.Initiator)
+	} else if len(request.Initiator) > 0 {
+		detail.Initiator = new(sources.Generated(request.Initiator[0])) // Its page has been left, and its files may have been edited since.
+	}
+	if detail.Initiator != nil {
+		detail.Initiator.URL = redactor.URL(detail.Initiator.URL)
 	}
 	if detail.RequestBody, err = deliverBody(c, shown.PostData, shown.Headers.Get("Content-Type"), ""); err != nil {
 		return detail, err
@@ -73,8 +75,9 @@ func show(c *page.Call, p api.NetworkShowParams) (detail api.RequestDetail, err 
 	if !whole {
 		detail.RequestBody.Missing = "only a part was kept"
 	}
-	if detail.ResponseBody.Missing = missing; missing == "" {
-		detail.ResponseBody, err = deliverBody(c, shownBody(redactor, request.MIME, body), request.MIME, p.File)
+	if missing == "" || len(body) > 0 {
+		detail.ResponseBody, err = deliverBody(c, logged.ShownBody(redactor, request.MIME, body), request.MIME, p.File)
 	}
+	detail.ResponseBody.Missing = missing
 	return detail, err
 }

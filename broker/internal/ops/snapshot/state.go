@@ -8,9 +8,10 @@ import (
 
 	"tabwire/auth"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/logged"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
-	"tabwire/broker/internal/redact"
+	"tabwire/broker/internal/sources"
 )
 
 const (
@@ -24,24 +25,19 @@ func state(c *page.Call, _ api.None) (api.PageState, error) {
 	if err != nil {
 		return api.PageState{}, err
 	}
-	var reply struct {
-		api.PageState
-		OverlayFrame int
+	var shown api.PageState
+	if err := main.Call("read/state.js", "pageState", &shown); err != nil {
+		return shown, err
 	}
-	if err := main.Call("read/state.js", "pageState", &reply); err != nil {
-		return api.PageState{}, err
-	}
-	shown := reply.PageState
 	shown.Tab, shown.Frames = c.Tab.ID, len(c.Tab.Frames())-1
-	if reply.OverlayFrame != 0 {
-		_, err = outline.VisitChildren(c, main, []int{reply.OverlayFrame}, func(_ *page.Call, _ int, overlay *page.Frame) error {
-			return overlay.Call("read/state.js", "overlayText", &shown.ErrorOverlay)
-		})
+	var overlay *api.ErrorOverlay
+	if shown.DevServer, overlay = sources.DevServer(c); overlay != nil {
+		shown.ErrorOverlay, shown.ErrorSource = overlay.Message, overlay.Source
 	}
 	// Chrome's error page has an address of its own.
 	shown.URL = main.Slot.URL()
 	shown.Hints = hintsFor(shown, main.Slot.Failed())
-	return shown, err
+	return shown, nil
 }
 
 func hintsFor(s api.PageState, failed bool) []string {
@@ -53,7 +49,7 @@ func hintsFor(s api.PageState, failed bool) []string {
 	}
 	add(failed, "the page did not load, and this is Chrome's error page")
 	add(s.Status >= http.StatusBadRequest, "the server answered %d %s", s.Status, http.StatusText(s.Status))
-	add(s.ErrorOverlay != "", "%s shows an error overlay: %q", s.DevServer, s.ErrorOverlay)
+	add(s.ErrorOverlay != "", "%s", (&api.ErrorOverlay{Server: s.DevServer, Message: s.ErrorOverlay, Source: s.ErrorSource}).Text())
 	add(s.DevServer != "" && s.ErrorOverlay == "", "a %s dev server serves the page, and reloads it when its source changes", s.DevServer)
 	add(s.Ready != "complete", "the page is still loading")
 	add(s.Visibility == "hidden", "the tab is hidden, so its timers are slow and its animations stopped")
@@ -72,40 +68,41 @@ func investigate(c *page.Call, p api.InvestigateParams) (result api.Investigatio
 	}
 	// What earlier pages of the tab did may have been mended since.
 	start := asked.Add(-time.Duration(result.State.AgeMS) * time.Millisecond)
-	result.ConsoleErrors = consoleErrors(c, start)
+	console, done := logged.NewConsole(c, sources.Timeout)
+	defer done()
+	result.ConsoleErrors = consoleErrors(c, console, start)
 	if c.Caller.Has(auth.ScopeNetwork) {
-		result.FailedRequests = failedRequests(c, start)
+		result.FailedRequests = failedRequests(c, console, start)
 	}
+	c.TakeErrors() // This is their report.
 	return result, nil
 }
 
-func consoleErrors(c *page.Call, start time.Time) *api.Problems {
+func consoleErrors(c *page.Call, console logged.Console, start time.Time) *api.Problems {
 	problems := &api.Problems{Listed: []api.Problem{}}
-	for _, entry := range c.Tab.Activity.Console.Since(0).Entries {
-		// Chrome logs each failed request too, and those are listed apart.
-		if entry.Level != page.LevelError || entry.Source == "network" || entry.Time.Before(start) {
-			continue
-		}
-		text := fmt.Sprintf("%q", api.Clip(api.OneLine(entry.Text), maxProblemRunes))
-		if len(entry.Stack) > 0 && entry.Stack[0].URL != "" {
-			text += fmt.Sprintf(" at %s:%d", api.ShortURL(c.ShownSource(entry.Stack[0].URL)), entry.Stack[0].LineNumber+1)
-		}
-		tally(problems, text)
+	// Chrome logs each failed request too, and those are listed apart.
+	entries := slices.DeleteFunc(c.Tab.Activity.Console.Since(0).Entries, func(entry page.ConsoleEntry) bool {
+		return entry.Level != page.LevelError || entry.Source == "network" || entry.Time.Before(start)
+	})
+	console.Deepen(entries)
+	for _, entry := range entries {
+		tally(problems, fmt.Sprintf("%q", api.Clip(api.OneLine(entry.Text), maxProblemRunes))+console.Place(entry))
 	}
 	return problems
 }
 
-func failedRequests(c *page.Call, start time.Time) *api.Problems {
+func failedRequests(c *page.Call, console logged.Console, start time.Time) *api.Problems {
 	problems := &api.Problems{Listed: []api.Problem{}}
+	told := map[string]string{}
 	for _, request := range c.Tab.Activity.Requests.Since(0).Entries {
 		if !request.Failed() || request.Started.Before(start) {
 			continue
 		}
-		outcome := request.Failure
-		if request.Status >= http.StatusBadRequest {
-			outcome = fmt.Sprint(request.Status)
+		kind := fmt.Sprint(request.Method, request.URL, request.Status, request.Failure)
+		if told[kind] == "" && len(told) < maxProblems {
+			told[kind] = console.Request(request).String()
 		}
-		tally(problems, fmt.Sprintf("%s %s %s", request.Method, api.ShortURL(redact.Unless(false).URL(c.ShownURL(request.URL))), outcome))
+		tally(problems, told[kind])
 	}
 	return problems
 }
