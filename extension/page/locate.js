@@ -4,7 +4,7 @@ import { attr, is, pageRoot, queryDeep, referencedBy, rootsIn } from './dom.js';
 import { Fault } from './fault.js';
 import { matchCSS, matchXPath } from './locate/css.js';
 import { bestMatches, labelText, preferVisible, textCandidates } from './locate/words.js';
-import { nameOf, spellingsOf } from './names.js';
+import { spellingsOf } from './names.js';
 import { canonicalRole, ROLES, roleOf } from './roles.js';
 import { checkedOf, expandedOf, isDisabled, levelOf, pressedOf, selectedOf } from './states.js';
 import { quote } from './strings.js';
@@ -108,12 +108,15 @@ export function matchRole(role, name, scope, accepts = () => true) {
   const found = queryDeep('*', rootsIn(scope)).filter(
     (element) => (wanted ? roleOf(element) === wanted : roleOf(element)) && accepts(element),
   );
-  return name
-    ? bestMatches(
-        found.flatMap((element) => spellingsOf(element).map((text) => /** @type {Candidate} */ ([element, text]))),
-        name,
-      )
-    : found;
+  return name ? bestMatches(spelled(found), name) : found;
+}
+
+/**
+ * @param {Element[]} elements
+ * @returns {Candidate[]} Each with each spelling of its name.
+ */
+function spelled(elements) {
+  return elements.flatMap((element) => spellingsOf(element).map((text) => /** @type {Candidate} */ ([element, text])));
 }
 
 /**
@@ -143,10 +146,7 @@ function matchLabel(phrase, roots) {
   const fields = found.filter((element) => is(element, FIELDS));
   if (fields.length > 0) return fields;
   // The outline shows a placeholder or a title as a field's name, so that works here too.
-  const named = bestMatches(
-    queryDeep(FIELDS, roots).map((field) => [field, nameOf(field)]),
-    phrase,
-  );
+  const named = bestMatches(spelled(queryDeep(FIELDS, roots)), phrase);
   return named.length > 0 ? named : found;
 }
 
@@ -162,7 +162,7 @@ function matchRoleTarget(body, scope) {
       `cannot read ${quote(`role=${body}`, 80)}`,
       `Write role=button[name="Save"]. The other filters are ${Object.keys(STATES).join(', ')}.`,
     );
-  const role = /^[a-z]+/i.exec(body)?.[0];
+  const role = /^[a-z][a-z-]*/i.exec(body)?.[0];
   if (!role) throw invalid();
   const filter = /\s*\[\s*(\w+)\s*(?:=\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\]"'][^\]]*?)\s*)?\]/y;
   /** @type {[string, string][]} */

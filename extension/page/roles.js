@@ -2,6 +2,7 @@
 // a summary, an editable region), the nearest ARIA role stands in.
 
 import { attr, closestDeep, is, parentOf, referencedBy, setOf, tagOf } from './dom.js';
+import { ownerOf } from './names/owners.js';
 
 /** Roles that take input. */
 export const CONTROL_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
@@ -14,7 +15,8 @@ export const ROLES = new Set([
   contentinfo definition deletion dialog document emphasis feed figure form grid gridcell group heading img insertion
   list listitem log main mark marquee math menu menubar meter navigation note paragraph progressbar radiogroup region
   row rowgroup rowheader scrollbar search separator status strong subscript superscript table tablist tabpanel term
-  time timer toolbar tooltip tree treegrid audio canvas iframe video`),
+  time timer toolbar tooltip tree treegrid audio canvas iframe video comment suggestion sectionheader sectionfooter
+  graphics-document graphics-object graphics-symbol`),
 ]);
 
 /**
@@ -27,11 +29,15 @@ function mapOf(pairs) {
 
 const BY_TAG = mapOf(`address:group article:article audio:audio blockquote:blockquote button:button
   canvas:canvas caption:caption code:code dd:definition del:deletion details:group dfn:term dialog:dialog dt:term
-  em:emphasis fieldset:group figure:figure form:form frame:iframe h1:heading h2:heading h3:heading h4:heading h5:heading
+  dir:list em:emphasis fieldset:group figure:figure form:form frame:iframe h1:heading h2:heading h3:heading h4:heading h5:heading
   h6:heading hgroup:group hr:separator iframe:iframe ins:insertion li:listitem main:main mark:mark math:math menu:list
   meter:meter nav:navigation ol:list optgroup:group option:option output:status p:paragraph progress:progressbar
   s:deletion search:search strong:strong sub:subscript summary:button sup:superscript table:table tbody:rowgroup
   textarea:textbox tfoot:rowgroup thead:rowgroup time:time tr:row ul:list video:video`);
+
+/** The parts of a drawing have these roles only once they are labelled. */
+const BY_SVG_TAG = mapOf(`svg:img image:img g:group foreignObject:group circle:graphics-symbol ellipse:graphics-symbol
+  line:graphics-symbol path:graphics-symbol polygon:graphics-symbol polyline:graphics-symbol rect:graphics-symbol`);
 
 const BY_INPUT_TYPE = mapOf(`button:button checkbox:checkbox file:button hidden: image:button number:spinbutton
   radio:radio range:slider reset:button search:searchbox submit:button`);
@@ -42,6 +48,7 @@ const SECTIONS = 'article,aside,main,nav,section,[role=article],[role=complement
 /** What can take the focus, or has a global ARIA attribute, cannot be presentational. */
 const KEEPS_ROLE = `a[href],button,input,select,textarea,summary,[tabindex],[aria-label],[aria-labelledby],[aria-describedby],
   [aria-description],[aria-details],[aria-controls],[aria-owns],[aria-live],[aria-current],[aria-keyshortcuts],[aria-roledescription]`;
+const LISTS = 'ul,ol,menu,dir,[role=list],[role=directory]';
 const NEED_NAME = setOf('region form');
 
 /**
@@ -78,9 +85,27 @@ function isEditingHost(element) {
  */
 function declaredRole(element) {
   const roles = attr(element, 'role')?.split(/\s+/).map(canonicalRole);
-  return (
-    roles?.find((role) => role === 'none' || (ROLES.has(role) && (!NEED_NAME.has(role) || isLabelled(element)))) ?? ''
-  );
+  return roles?.find((role) => role === 'none' || (ROLES.has(role) && mayHave(element, role))) ?? '';
+}
+
+/**
+ * Chrome also takes the role from an option or a tree item that is astray. They keep it here, as they still take clicks.
+ * @param {Element} element
+ * @param {string} role One that it declares.
+ * @returns {boolean}
+ */
+function mayHave(element, role) {
+  if (role === 'listitem') return isIn(element, `${LISTS},[role=group]`);
+  return !NEED_NAME.has(role) || isLabelled(element);
+}
+
+/**
+ * @param {Element} element
+ * @param {string} selector
+ * @returns {boolean} Whether something around it matches, or its owner does.
+ */
+function isIn(element, selector) {
+  return Boolean(closestDeep(parentOf(element), selector) ?? closestDeep(ownerOf(element) ?? null, selector));
 }
 
 /**
@@ -95,6 +120,8 @@ function implicitRole(element) {
   }
   if (isEditingHost(element)) return 'textbox';
   if (PARTS.has(tag)) return partRole(element, tag);
+  const drawn = BY_SVG_TAG.get(tag);
+  if (drawn) return isLabelled(element) || element.querySelector(':scope > title') ? drawn : '';
   switch (tag) {
     case 'a':
     case 'area':
@@ -105,15 +132,14 @@ function implicitRole(element) {
     }
     case 'img':
       return attr(element, 'alt') === '' && !isLabelled(element) ? '' : 'img';
-    case 'svg':
-      return isLabelled(element) || element.querySelector(':scope > title') ? 'img' : '';
     case 'section':
       return isLabelled(element) ? 'region' : '';
     case 'aside':
       return isLabelled(element) || !closestDeep(parentOf(element), 'article,aside,nav,section') ? 'complementary' : '';
     case 'header':
     case 'footer':
-      if (closestDeep(parentOf(element), SECTIONS)) return '';
+      // With no name, that of a section would only add a line to every card of an outline.
+      if (closestDeep(parentOf(element), SECTIONS)) return isLabelled(element) ? `section${tag}` : '';
       return tag === 'header' ? 'banner' : 'contentinfo';
     default:
       return BY_TAG.get(tag) ?? '';
@@ -128,7 +154,7 @@ function implicitRole(element) {
 function partRole(element, tag) {
   const whole = tag === 'li' ? element.parentElement : element.closest('table');
   const wholeRole = whole ? declaredRole(whole) : '';
-  if (wholeRole === 'none' || (tag === 'li' && !closestDeep(element, 'ul,ol,menu,[role=list]'))) return '';
+  if (wholeRole === 'none' || (tag === 'li' && !isIn(element, LISTS))) return '';
   if (tag === 'td') return wholeRole === 'grid' || wholeRole === 'treegrid' ? 'gridcell' : 'cell';
   if (tag !== 'th') return BY_TAG.get(tag) ?? '';
   const scope = attr(element, 'scope');
@@ -139,12 +165,18 @@ function partRole(element, tag) {
 
 /**
  * @param {Element} element
+ * @returns {Element[]} Those that its aria-labelledby names, or that a script has set in its place.
+ */
+export function labelledBy(element) {
+  // Setting the property leaves the attribute empty.
+  if (attr(element, 'aria-labelledby') !== '') return referencedBy(element, 'aria-labelledby');
+  return [...(Reflect.get(Element.prototype, 'ariaLabelledByElements', element) ?? [])];
+}
+
+/**
+ * @param {Element} element
  * @returns {boolean}
  */
 function isLabelled(element) {
-  return Boolean(
-    attr(element, 'aria-label')?.trim() ||
-      referencedBy(element, 'aria-labelledby').length ||
-      attr(element, 'title')?.trim(),
-  );
+  return Boolean(attr(element, 'aria-label')?.trim() || labelledBy(element).length || attr(element, 'title')?.trim());
 }
