@@ -33,6 +33,8 @@ const BUTTON_DEFAULTS = new Map([
 const XLINK = 'http://www.w3.org/1999/xlink';
 // A link can wrap a whole page. No one needs a name longer than this.
 const MAX_NAME_LENGTH = 2000;
+const WITH_VISIBILITY = { visibilityProperty: true };
+const { checkVisibility } = Element.prototype;
 const documentLabels = Document.prototype.getElementsByTagName.call(document, 'label');
 
 /**
@@ -105,7 +107,7 @@ function nameIn(element, role, casing) {
  */
 function hintOf(element) {
   // An empty alt says that there is nothing to name.
-  if (element instanceof HTMLImageElement && attr(element, 'alt') === '') return '';
+  if (tagOf(element) === 'img' && attr(element, 'alt') === '') return '';
   return attr(element, 'title') || attr(element, 'placeholder') || attr(element, 'aria-placeholder') || '';
 }
 
@@ -177,15 +179,17 @@ function joinLabels(labels, walk) {
  * @returns {string}
  */
 function ownText(element) {
-  if (element instanceof HTMLInputElement) {
+  // The tag rules most elements out, far sooner than instanceof would.
+  const tag = tagOf(element);
+  if (tag === 'input' && element instanceof HTMLInputElement) {
     if (element.type === 'image') return element.alt || element.value || element.title || 'Submit';
     const fallback = BUTTON_DEFAULTS.get(element.type);
     return fallback === undefined ? '' : (attr(element, 'value') ?? fallback);
   }
-  if (element instanceof HTMLOptionElement || element instanceof HTMLOptGroupElement) return element.label;
-  if (element instanceof HTMLTableElement) return attr(element, 'summary') ?? '';
-  if (element instanceof SVGAElement) return element.getAttributeNS(XLINK, 'title') ?? '';
-  return element instanceof HTMLImageElement || element instanceof HTMLAreaElement ? element.alt : '';
+  if (tag === 'option' || tag === 'optgroup') return /** @type {HTMLOptionElement} */ (element).label ?? '';
+  if (tag === 'table') return attr(element, 'summary') ?? '';
+  if (tag === 'a') return element.getAttributeNS(XLINK, 'title') ?? '';
+  return tag === 'img' || tag === 'area' ? (attr(element, 'alt') ?? '') : '';
 }
 
 /**
@@ -194,8 +198,10 @@ function ownText(element) {
  * @returns {boolean}
  */
 function isHidden(element, style) {
-  if (attr(element, 'aria-hidden') === 'true' || style.visibility !== 'visible') return true;
-  return style.display !== 'contents' && !hasBox(element);
+  if (attr(element, 'aria-hidden') === 'true') return true;
+  // One question settles most elements, and costs less than reading their style.
+  if (checkVisibility.call(element, WITH_VISIBILITY)) return false;
+  return style.display !== 'contents' || style.visibility !== 'visible';
 }
 
 /**
@@ -269,7 +275,8 @@ function embeddedValue(control, walk) {
  */
 function contentOf(element, style, walk) {
   // A textarea's text is its first value, which may be a secret, and a style sheet can repeat an input's.
-  if (element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && isSecret(element))) return '';
+  const tag = tagOf(element);
+  if (tag === 'textarea' || (tag === 'input' && isSecret(element))) return '';
   // Only what is drawn is transformed.
   const isDrawn = !walk.hiddenToo || hasBox(element);
   const transform = walk.casing && isDrawn ? style.textTransform : 'none';

@@ -114,7 +114,7 @@ function isIn(element, selector) {
  */
 function implicitRole(element) {
   const tag = tagOf(element);
-  if (element instanceof HTMLInputElement) {
+  if (tag === 'input' && element instanceof HTMLInputElement) {
     const role = BY_INPUT_TYPE.get(element.type) ?? 'textbox';
     return element.list && (role === 'textbox' || role === 'searchbox' || role === 'spinbutton') ? 'combobox' : role;
   }
@@ -168,8 +168,10 @@ function partRole(element, tag) {
  * @returns {Element[]} Those that its aria-labelledby names, or that a script has set in its place.
  */
 export function labelledBy(element) {
+  const ids = attr(element, 'aria-labelledby');
+  if (ids === null) return [];
+  if (ids) return referencedBy(element, 'aria-labelledby');
   // Setting the property leaves the attribute empty.
-  if (attr(element, 'aria-labelledby') !== '') return referencedBy(element, 'aria-labelledby');
   return [...(Reflect.get(Element.prototype, 'ariaLabelledByElements', element) ?? [])];
 }
 
