@@ -95,7 +95,12 @@ func (b *Broker) Owners() api.OwnersResult {
 func (b *Broker) Detach(name string) error { return b.attachments.Detach(name) }
 
 // Revoke removes an owner, which ends its tunnels, calls and sessions.
-func (b *Broker) Revoke(name string) error { return b.attachments.Revoke(name) }
+func (b *Broker) Revoke(name string) error {
+	if err := b.attachments.Revoke(name); err != nil || b.secrets == nil {
+		return err
+	}
+	return b.secrets.RemoveOwner(name)
+}
 
 // from lists where an owner is connected from.
 func (b *Broker) from(owner auth.Owner) []string {

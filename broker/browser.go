@@ -9,6 +9,7 @@ import (
 
 	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/forward"
+	"tabwire/broker/internal/secrets"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
@@ -39,12 +40,14 @@ var errBrowserExited error = &fault.Error{Code: fault.NoBrowser, Message: "the l
 type browserSide struct {
 	hub      *bridge.Hub
 	launched *launch.Browser
+	secrets  *secrets.Store
 }
 
 // engine is the real server.Engine.
 type engine struct {
 	*runner.Runner
 	*session.Manager
+	secrets *secrets.Store
 }
 
 // Hub is the broker's side of its browsers.
@@ -99,6 +102,9 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 	if err != nil {
 		return err
 	}
+	if b.secrets, err = secrets.Open(b.home); err != nil {
+		return err
+	}
 	b.hub = bridge.NewHub(hubConfig)
 	served := make(chan struct{})
 	go func() {
@@ -122,7 +128,7 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 	calls := runner.New(runner.Config{
 		Home: b.home, OwnPorts: b.ownPorts(), Owners: b.roster, Limits: config.Limits,
 		Hub: b.hub, Sessions: sessions, Spool: b.server.Spool, Log: b.log, Observe: observe,
-		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
+		Handlers: slices.Concat(ops.Handlers(b.secrets), b.secretHandlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
 		Forwards: b.forwards, PrepareTab: func(c *session.Call) { userscript.Prepare(page.Guard(c)) },
 		LateNotes: func(c *session.Call) []string { return aftermath.Late(page.Guard(c)) },
 	})
@@ -132,7 +138,7 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 		return err
 	}
 	b.cleanUps = append(b.cleanUps, stopPages)
-	b.server.Runner, b.server.Engine = calls, engine{calls, sessions}
+	b.server.Runner, b.server.Engine = calls, engine{calls, sessions, b.secrets}
 	return nil
 }
 

@@ -160,7 +160,8 @@ type MouseParams struct {
 // FillParams is the parameters of Fill.
 type FillParams struct {
 	Target
-	Text    string `json:"text" help:"Empty clears it" is:"required"`
+	Text    string `json:"text" help:"Empty clears it" unless:"secret"`
+	Secret  string `json:"secret,omitempty" help:"Or a stored secret's name"`
 	Submit  bool   `json:"submit,omitempty" help:"Then press Enter"`
 	Replace string `json:"replace,omitempty" help:"Replace only this passage, which must stand in it once" is:"rare"`
 	Aftermath
@@ -253,9 +254,10 @@ func (r ActionResult) headline() string {
 
 // FormParams is the parameters of FormFill.
 type FormParams struct {
-	Fields Pairs  `json:"fields" help:"Target to value: {\"e3\":\"Ann\",\"e4\":true}" is:"required" kind:"target_keys"`
-	Submit string `json:"submit,omitempty" help:"Target to click last" kind:"target"`
-	Expect string `json:"expect,omitempty" help:"Then wait for this text" scope:"read"`
+	Fields  Pairs  `json:"fields" help:"Target to value: {\"e3\":\"Ann\",\"e4\":true}" unless:"secrets" kind:"target_keys"`
+	Secrets Pairs  `json:"secrets,omitempty" help:"Target to a stored secret's name; entered after the fields" kind:"target_keys" is:"rare"`
+	Submit  string `json:"submit,omitempty" help:"Target to click last" kind:"target"`
+	Expect  string `json:"expect,omitempty" help:"Then wait for this text" scope:"read"`
 }
 
 // FormResult is what FormFill did. After a submit, Diff is what that changed.

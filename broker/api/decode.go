@@ -62,7 +62,7 @@ func (o *Operation) Decode(raw json.RawMessage) (*Decoded, error) {
 		case param.Default != "":
 			value = quote(param.Default)
 		default:
-			if param.Required {
+			if _, hasOther := values[param.Unless]; param.Required || (param.Unless != "" && !hasOther) {
 				missing = append(missing, param.Name)
 			}
 			continue

@@ -43,6 +43,8 @@ const (
 	KindOutFile Kind = "outfile"
 	// KindOutDir is a folder on the agent's machine for files that bring their own names.
 	KindOutDir Kind = "outdir"
+	// KindSecret is a value that must stay out of the process list, so the command line takes it only from stdin.
+	KindSecret Kind = "secret"
 	// KindSteps is a list of calls, whose parameters have kinds of their own.
 	KindSteps Kind = "steps"
 )
@@ -51,7 +53,7 @@ const (
 //
 //	Target string `json:"target" help:"Element" kind:"target" is:"required"`
 //
-// Further tags are enum:"a,b", default:"a", min:"1", max:"9", and scope:"eval" for a scope that is
+// Further tags are enum:"a,b", default:"a", min:"1", max:"9", unless:"other", and scope:"eval" for a scope that is
 // needed only when the parameter is given. is:"rare" leaves it out of the default MCP schema, where
 // it is still accepted. Embedded structs are flattened. Use a pointer to tell zero from absent.
 type Param struct {
@@ -64,7 +66,9 @@ type Param struct {
 	Min, Max string
 	Scope    auth.Scope
 	Required bool
-	Rare     bool
+	// Unless names the parameter without which this one is required.
+	Unless string
+	Rare   bool
 	// Common marks `tab` and `timeout`, which belong to the call and not to the parameter struct.
 	Common bool
 
@@ -136,6 +140,7 @@ func describe(structType reflect.Type) []Param {
 			Max:      field.Tag.Get("max"),
 			Scope:    auth.Scope(field.Tag.Get("scope")),
 			Required: slices.Contains(traits, "required"),
+			Unless:   field.Tag.Get("unless"),
 			Rare:     slices.Contains(traits, "rare"),
 			index:    field.Index,
 		})

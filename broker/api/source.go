@@ -21,9 +21,9 @@ type SourceLine struct {
 	Column int `json:"column,omitempty"`
 }
 
-// Place is the file and line, without the function.
+// Place is the file and line, without the function. A place in no file of the project has its URL and column.
 func (s SourceLine) Place() string {
-	return ShortURL(cmp.Or(s.File, s.URL)) + when(s.Line > 0, ":%d", s.Line) + when(s.Column > longLineColumns, ":%d", s.Column)
+	return ShortURL(cmp.Or(s.File, s.URL)) + when(s.Line > 0, ":%d", s.Line) + when(s.Column > longLineColumns || (s.File == "" && s.Column > 0), ":%d", s.Column)
 }
 
 func (s SourceLine) String() string {

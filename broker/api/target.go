@@ -64,8 +64,10 @@ type Effects struct {
 	Downloads []string `json:"downloads,omitempty"`
 	// ConsoleErrors holds the first few new errors, and MoreErrors counts the rest.
 	ConsoleErrors []string `json:"console_errors,omitempty"`
-	MoreErrors    int      `json:"more_errors,omitempty"`
-	Closed        bool     `json:"closed,omitempty"`
+	// ErrorSources has the place of each of those in the project, or null, if any has one.
+	ErrorSources []*SourceLine `json:"error_sources,omitempty"`
+	MoreErrors   int           `json:"more_errors,omitempty"`
+	Closed       bool          `json:"closed,omitempty"`
 	// Requests holds the first few that scripts or a form made, and MoreRequests counts the rest. They need the network scope.
 	Requests     []CausedRequest `json:"requests,omitempty"`
 	MoreRequests int             `json:"more_requests,omitempty"`
@@ -89,12 +91,17 @@ type CausedRequest struct {
 
 func (r CausedRequest) String() string {
 	const maxPathRunes = 100
-	outcome := cmp.Or(when(r.Status != 0, "%d", r.Status), when(r.Problem == "", "%s", r.State))
-	line := words(r.Method, Clip(r.Path, maxPathRunes), "→", outcome, when(r.State == "open" && r.Body == "", "streaming"), r.Problem, r.Body)
+	return OneLine(words(r.Method, Clip(r.Path, maxPathRunes), "→", r.Outcome()))
+}
+
+// Outcome is the status, and for a request that failed its reason, its id and its code.
+func (r CausedRequest) Outcome() string {
+	status := cmp.Or(when(r.Status != 0, "%d", r.Status), when(r.Problem == "", "%s", r.State))
+	line := words(status, when(r.State == "open" && r.Body == "", "streaming"), r.Problem, r.Body)
 	if r.Problem != "" || r.Status >= firstErrorStatus {
 		line += " (" + r.ID + when(r.Initiator != nil, ", from %v", r.Initiator) + ")"
 	}
-	return OneLine(line)
+	return line
 }
 
 // Lines is one line for each effect.
@@ -125,7 +132,10 @@ func (e Effects) Lines() []string {
 	for _, outline := range e.Opened {
 		lines = append(lines, "opened "+outline)
 	}
-	for _, message := range e.ConsoleErrors {
+	for i, message := range e.ConsoleErrors {
+		if i < len(e.ErrorSources) && e.ErrorSources[i] != nil {
+			message += " at " + e.ErrorSources[i].Place()
+		}
 		lines = append(lines, "console error: "+OneLine(message))
 	}
 	if e.MoreErrors > 0 {

@@ -56,7 +56,9 @@ func TestSecretsAreNotEchoed(t *testing.T) {
 		}
 		h.Lacks(t, agent.Text("press", h.P{"target": target, "key": "q"}), " q")
 	}
-	h.Lacks(t, agent.Text("form.fill", h.P{"fields": h.P{"#c": "hunter2"}}), "hunt")
+	cut := agent.Try(api.FormatText, "form.fill", h.P{"fields": h.P{"#c": "hunter2"}})
+	h.Equal(t, cut.Error.Code, fault.NoEffect)
+	h.Lacks(t, cut.Text+cut.Error.Message, "hunt")
 	h.Equal(t, agent.Eval(`a.value`), "hunter2hunter2q")
 }
 

@@ -15,7 +15,7 @@ const roundTrip = 50 * time.Millisecond
 
 var (
 	rounds       = flag.Int("rounds", 9, "how often each tool takes its turn at each measure")
-	only         = flag.String("only", "", "run only the parts that match: local, tokens, distant, script")
+	only         = flag.String("only", "", "run only the parts that match: local, tokens, loop, distant, script")
 	agentBrowser = flag.String("agent-browser", "", "path of agent-browser's native binary")
 	update       = flag.Bool("update", false, "write the figures and the chart into docs")
 )
@@ -43,7 +43,7 @@ func BenchmarkScoreboard(b *testing.B) {
 	for _, part := range []struct {
 		name    string
 		measure func()
-	}{{"local", r.measureLocal}, {"tokens", r.measureTokens}, {"distant", r.measureDistant}, {"script", r.measureScript}} {
+	}{{"local", r.measureLocal}, {"tokens", r.measureTokens}, {"loop", r.measureLoop}, {"distant", r.measureDistant}, {"script", r.measureScript}} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.measure()
 		}

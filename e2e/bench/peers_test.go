@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -97,6 +98,24 @@ func playwright(t h.Scope, address string) *tool {
 			call("browser_console_messages", h.P{"level": "error"})
 			call("browser_network_requests", h.P{"static": false})
 		},
+		renderError: func(url string) {
+			peer.open(url)
+			call("browser_console_messages", h.P{"level": "error"})
+		},
+		syntaxError: func(url string) {
+			peer.open(url)
+			peer.eval(overlayScript)
+		},
+		refusedCall: func(url string) {
+			peer.open(url)
+			call("browser_click", h.P{"target": "text=Save"})
+			index := after(t, call("browser_network_requests", h.P{"static": false}).text, `(\d+)\. .*/api/orders`)
+			call("browser_network_request", h.P{"index": json.Number(index), "part": "response-body"})
+		},
+		wrongStyle: func(url string) {
+			peer.open(url)
+			peer.eval(ruleScript)
+		},
 	}
 	return peer
 }
@@ -147,6 +166,26 @@ func devTools(t h.Scope, address string) *tool {
 			peer.open(url)
 			call("list_console_messages", h.P{})
 			call("list_network_requests", h.P{})
+		},
+		renderError: func(url string) {
+			peer.open(url)
+			call("list_console_messages", h.P{"types": []string{"error"}, "includeStackTraces": true})
+		},
+		syntaxError: func(url string) {
+			peer.open(url)
+			peer.eval(overlayScript)
+		},
+		refusedCall: func(url string) {
+			peer.open(url)
+			page = call("take_snapshot", h.P{}).text
+			call("click", h.P{"uid": uid("button", "Save")})
+			id := after(t, call("list_network_requests", h.P{"resourceTypes": []string{"fetch"}}).text, `reqid=(\d+) POST`)
+			call("get_network_request", h.P{"reqid": json.Number(id)})
+		},
+		wrongStyle: func(url string) {
+			peer.open(url)
+			page = call("take_snapshot", h.P{}).text
+			call("get_css_styles", h.P{"uid": uid("StaticText", "Lima")})
 		},
 	}
 	return peer
@@ -207,6 +246,19 @@ func agentBrowserTool(t h.Scope, address string) *tool {
 		},
 		findFault: func(url string) {
 			cli("batch", "--json", "--omit-command", "open "+url, "errors", "network requests --status 4xx")
+		},
+		renderError: func(url string) { cli("batch", "--json", "--omit-command", "errors --clear", "open "+url, "errors") },
+		syntaxError: func(url string) {
+			peer.open(url)
+			peer.eval(overlayScript)
+		},
+		refusedCall: func(url string) {
+			listed := cli("batch", "open "+url, "network requests --clear", "find text Save click", "wait [role=alert]", "network requests --status 4xx").text
+			cli("network", "request", after(t, listed, `\[([\w.]+)\] POST`))
+		},
+		wrongStyle: func(url string) {
+			peer.open(url)
+			peer.eval(ruleScript)
 		},
 	}
 	return peer

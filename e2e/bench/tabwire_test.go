@@ -73,7 +73,15 @@ func (l *laptop) join(t h.Scope, distance time.Duration) *tabwire {
 			call("navigate", h.P{"url": url, "brief": true})
 			call("find", h.P{"role": "row", "text": wantedRow})
 		},
-		findFault: func(url string) { w.open(url) },
+		findFault: w.open, renderError: w.open, syntaxError: w.open,
+		refusedCall: func(url string) {
+			w.open(url)
+			call("click", h.P{"target": "text=Save"})
+		},
+		wrongStyle: func(url string) {
+			w.open(url)
+			call("call", h.P{"op": "inspect.rules", "target": ".total", "property": "color"})
+		},
 	}
 	return w
 }

@@ -46,7 +46,7 @@ func (r *run) addTokens(name string, textOf func(*tool) string) float64 {
 
 func (r *run) measureTokens() {
 	const list = "Default MCP tool list"
-	r.report.atMost(list, r.addTokens(list, func(t *tool) string { return t.toolList }), 2500, " tokens")
+	r.report.atMost(list, r.addTokens(list, func(t *tool) string { return t.toolList }), 2000, " tokens")
 
 	for _, job := range []struct {
 		task task

@@ -87,7 +87,7 @@ func TestStacksAreSourceMapped(t *testing.T) {
 			`function `+name+`() { throw new Error('`+name+`') } try { `+name+`() } catch (e) { console.error(e) }`+"\n//# sourceMappingURL="+name+".js.map") + `"></script>`
 	}
 	agent.Navigate(site.Page(page))
-	h.Contains(t, agent.Text("console", nil), "at good ("+site.URL+"/src/cart.ts:42:5)", "at torn ("+site.URL+"/torn.js:1:",
+	h.Contains(t, agent.Text("console", nil), "at good (src/cart.ts:42)", "at torn ("+site.URL+"/torn.js:1:",
 		"torn.js: it is malformed", "lost.js: HTTP 404")
 	h.Lacks(t, agent.Text("network", nil)+agent.Text("console", nil), ".js.map")
 	h.Equal(t, agent.Eval("debugger; 1"), "1")

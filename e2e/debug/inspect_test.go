@@ -72,16 +72,16 @@ body { font-size: 20px; padding: 9px; color: blue }`)
 	h.Equal(t, rules(h.P{"property": "color"}), `paragraph "xText"
 style attribute
   color: pink (overridden)
-p at /app.css:2:1
+p at app.css:2
   color: red !important (overridden)
-@layer base #t at /app.css:1:15
+@layer base #t at app.css:1
   color: green !important
-body at /app.css:5:1 inherited from body
+body at app.css:5 inherited from body
   color: blue (overridden)`)
 	h.Equal(t, agent.Eval("getComputedStyle(t).color"), "rgb(0, 128, 0)")
 	all := rules(h.P{})
-	h.Contains(t, all, "margin: 1px (partly overridden)", "colr: red (invalid)", "@media (min-width: 1px) .a at /app.css:3:27", "font-size: 20px\n",
-		".a at /page1:3:2\n  z-index: 1 (overridden)\n  z-index: 2\n", "p at /src/p.scss:42:5", "p at /torn.css:1:1", "torn.css: it is malformed")
+	h.Contains(t, all, "margin: 1px (partly overridden)", "colr: red (invalid)", "@media (min-width: 1px) .a at app.css:3", "font-size: 20px\n",
+		".a at /page1:3:2\n  z-index: 1 (overridden)\n  z-index: 2\n", "p at src/p.scss:42", "p at torn.css:1", "torn.css: it is malformed")
 	h.Contains(t, rules(h.P{"property": "border-top-color"}), "border: var(--line)\n", "border-top-color: red (overridden)")
 	h.Lacks(t, all, "padding", ":hover", "(browser)")
 	h.Contains(t, rules(h.P{"property": "display"}), "(browser)\n  display: block")
@@ -130,7 +130,7 @@ func TestListenersHaveTheirPlaces(t *testing.T) {
 b.onkeydown = () => 1; addEventListener('click', function track() {}, true)</script>`)
 	agent.Navigate(url)
 	own := plain(agent, "inspect.listeners", h.P{"target": "#b"})
-	h.Contains(t, own, `click once on button "Go" at `+site.URL+"/src/cart.ts:42:5: function save() {}", `keydown on button "Go" at `+url+":2:")
+	h.Contains(t, own, `click once on button "Go" at src/cart.ts:42: function save() {}`, `keydown on button "Go" at `+url+":2:")
 	h.Lacks(t, own, "track")
 	clicks := agent.CLI("inspect", "listeners", "#b", "click")
 	h.Contains(t, clicks, "click capture on window", "save")

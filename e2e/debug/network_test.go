@@ -125,7 +125,7 @@ func TestSocketsAndEndlessStreams(t *testing.T) {
 	stream := awaitRequest(agent, "/forever")
 	h.Equal(t, stream.State, "open")
 	h.Contains(t, agent.Text("network.messages", h.P{"id": stream.ID}), "received tick: tock")
-	h.Contains(t, agent.Text("network.show", h.P{"id": stream.ID}), "network messages")
+	h.Contains(t, agent.Text("network.show", h.P{"id": stream.ID}), "so far", "data: tock")
 	h.Contains(t, agent.Text("har", h.P{"bodies": true}), "without a body")
 	agent.Fails(fault.Timeout, "fetch", h.P{"url": stream.URL, "timeout": "500ms"})
 	agent.Fails(fault.UnknownHandle, "network.messages", h.P{"id": "r999"})

@@ -181,7 +181,7 @@ func TestAReactAppIsInspectedAndGoesOnWorkingUnderPatches(t *testing.T) {
 	site.Serve("/bundle.js", "text/javascript", string(bundle))
 	agent.Navigate(site.Page(`<main></main><script src=bundle.js></script>`))
 	h.Contains(t, plain(agent, "inspect.listeners", h.P{"target": "button", "type": "click"}),
-		`click react on button "Count: 0" at `+site.URL+"/counter.jsx:7:", "click on main at")
+		`click react on button "Count: 0" at counter.jsx:7:`, "click on main at")
 
 	agent.Text("patch.text", h.P{"target": "button", "text": "Total: "})
 	agent.Text("patch.class", h.P{"target": "button", "add": "wide"})

@@ -12,5 +12,5 @@ func TestStacksAreMappedWhileAnotherUserHoldsTheDebugger(t *testing.T) {
 	site.Serve("/app.js", "text/javascript", "function fail() { console.error('failed') } fail()\n//# sourceMappingURL=app.js.map")
 	agent.Navigate(site.Page(`<script src=/app.js></script>`))
 	agent.Text("cdp.send", h.P{"method": "Debugger.enable"})
-	h.Contains(t, agent.Text("console", nil), "/src/cart.ts:42:5")
+	h.Contains(t, agent.Text("console", nil), "(src/cart.ts:42)")
 }

@@ -61,7 +61,7 @@ func TestDebuggingAViteAppOnAnotherMachine(t *testing.T) {
 	t.Log("find why the list is empty")
 	tabwire("navigate", "localhost:"+port, "--timeout", h.Timeout.String())
 	h.Eventually(t, "the error is logged", func() bool { return strings.Contains(tabwire("console", "--level", "error"), "did not load") })
-	h.Contains(t, tabwire("console", "--level", "error"), "at loadItems (http://localhost:"+port+"/src/main.ts:10:")
+	h.Contains(t, tabwire("console", "--level", "error"), "at loadItems (src/main.ts:10)")
 	h.Contains(t, tabwire("network", "--status", "failed", "--type", "fetch"), "404", "/api/items")
 
 	t.Log("mock the request")
@@ -70,7 +70,7 @@ func TestDebuggingAViteAppOnAnotherMachine(t *testing.T) {
 	waitFor("--text", "Tea: 3")
 
 	t.Log("try a style, and keep how the page then looks")
-	h.Contains(t, tabwire("inspect", "rules", "button", "background"), "button at "+root+"/src/style.css:5:1\n  background: gray")
+	h.Contains(t, tabwire("inspect", "rules", "button", "background"), "button at src/style.css:5\n  background: gray")
 	tabwire("baseline", "save", "broken", "--property", "background-color")
 	tabwire("visual", "save", "broken")
 	tabwire("patch", "style", "button", "background=green")

@@ -84,7 +84,7 @@ clickable "Attribute" [e]
 clickable "Listener" [e]
 clickable "Property" [e]
 clickable "Tab stop" [e]
-clickable "Drag" [e]
+clickable "Drag" [e] draggable
 "Late"
 button "Real" [e]
 scrollable [e]
@@ -251,7 +251,7 @@ func TestDiffSinceTheSessionsLastSnapshot(t *testing.T) {
 func TestNavigationShowsControlsAndAnActionItsDiff(t *testing.T) {
 	site, agent := h.NewSite(t), h.Shared().Agent(t)
 	controls := agent.Navigate(site.URL + "/form.html").Controls
-	h.Equal(t, strings.Count(controls, "[e"), 13)
+	h.Equal(t, strings.Count(controls, "[e"), 14)
 	agent.Text("fill", P{"target": h.RefOf(t, controls, "Email"), "text": "a@example.test"})
 	changes := agent.Text("click", P{"target": h.RefOf(t, controls, "Submit"), "diff": true})
 	h.Contains(t, changes, "+ status [e", "You are signed up.")

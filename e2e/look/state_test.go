@@ -17,13 +17,13 @@ func TestStateAndItsHints(t *testing.T) {
 	h.Contains(t, agent.Text("state", nil), `focus: button "OK"`, `hint: a modal dialog blocks the rest: dialog "Confirm"`)
 	agent.Eval(`document.body.appendChild(document.createElement('vite-error-overlay')).attachShadow({mode: 'open'}).innerHTML =
 		'<style>:host { position: fixed; inset: 0 }</style><pre>[plugin:vite] Unexpected token\nsrc/App.jsx:3</pre>'`)
-	h.Contains(t, agent.Text("state", nil), `hint: Vite shows an error overlay: "[plugin:vite] Unexpected token src/App.jsx:3"`)
+	h.Contains(t, agent.Text("state", nil), `hint: Vite error at src/App.jsx:3: "[plugin:vite] Unexpected token"`)
 
 	// webpack fills a blank frame from the page's own script.
 	agent.Eval(`document.querySelector('vite-error-overlay').remove(); d.close();
 		const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), {id: 'webpack-dev-server-client-overlay'}));
-		frame.contentDocument.body.append('Compiled with problems', Object.assign(document.createElement('button'), {textContent: 'Close', onclick() {}}))`)
-	h.Contains(t, agent.Text("investigate", nil), `webpack shows an error overlay: "Compiled with problems Close"`, `button "Close"`)
+		frame.contentDocument.body.append('Module not found')`)
+	h.Contains(t, agent.Text("investigate", nil), `webpack error: "Module not found"`)
 }
 
 func TestInvestigateABrokenPage(t *testing.T) {

@@ -53,7 +53,6 @@ func TestAnActionReportsItsRequests(t *testing.T) {
 	agent.Navigate(page)
 
 	saved := withNotes(agent, "click", P{"target": "text=Save"})
-	t.Log(saved)
 	h.Contains(t, saved, "POST /refuse?api_key=REDACTED → ")
 	h.Lacks(t, saved, "abcdef123456", "k3y", "icon.svg", "console error")
 	h.Contains(t, saved, `422 {"error":"name is required","token":"REDACTED"}`, "GET /list → 200")
@@ -92,7 +91,7 @@ func TestAnActionReportsWhatItOpened(t *testing.T) {
 }
 
 func TestADiffWaitsForWhatTheActionSetGoing(t *testing.T) {
-	agent := h.Open(t, `<input aria-label=City oninput="clearTimeout(window.due); due = setTimeout(() => list.innerHTML = '<li>Lima', 300)"><ul id=list></ul>
+	agent := h.Open(t, `<input aria-label=City oninput="clearTimeout(window.due); due = setTimeout(() => found.innerHTML = '<li>Lima', 300)"><ul id=found></ul>
 		<button onclick="panel.style.height = '40px'">Open</button><div id=panel style="height:0;overflow:hidden;transition:height .2s .1s">Inside</div>
 		<p id=words>Pick me</p>`)
 	h.Contains(t, agent.Text("fill", P{"target": "label=City", "text": "Li", "diff": true}), `"Lima"`)

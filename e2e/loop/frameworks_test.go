@@ -62,7 +62,6 @@ func TestEachFaultOfARealProjectLeadsToItsLine(t *testing.T) {
 			t.Log("a syntax error")
 			place, _ = project.BreakSyntax()
 			for _, shown := range []string{agent.Text("reload", nil), agent.Text("snapshot", nil), agent.Text("state", nil)} {
-				t.Log(shown)
 				names(t, shown, place)
 				h.Contains(t, shown, "Vite error at ", "Unexpected token")
 				h.Lacks(t, shown, "node_modules", "clickable")
@@ -94,7 +93,6 @@ func TestAProductionBuildSaysSoAndGivesWhatItCan(t *testing.T) {
 	for _, framework := range []Framework{React19, Vue, Svelte} {
 		t.Run(framework.Name, func(t *testing.T) {
 			drawer := open(t, framework.Serve(t, "production").URL, "Lima").Text("inspect.component", P{"target": "text=Save"})
-			t.Log(drawer)
 			h.Contains(t, drawer, "a production build of ")
 			if framework.Name != Svelte.Name {
 				h.Contains(t, drawer, " at "+framework.Form+":", `city: "Lima"`)

@@ -3,7 +3,6 @@ package loop
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -52,7 +51,12 @@ func (f Framework) Serve(t h.Scope, mode string) *Project {
 	h.Check(t, os.WriteFile(filepath.Join(p.root, "package.json"), []byte(`{"type": "module"}`), 0o600))
 	h.Check(t, os.Mkdir(filepath.Join(p.root, "node_modules"), 0o700))
 	for _, name := range []string{"react", "react-dom", "vue", "svelte", "@mui", "@emotion"} {
-		h.Check(t, os.Symlink(filepath.Join(installed, cmp.Or(f.renamed[name], name)), filepath.Join(p.root, "node_modules", name)))
+		// Through a link, React 18's renderer would find React 19.
+		if own := filepath.Join(p.root, "node_modules", name); f.renamed[name] != "" {
+			h.Check(t, os.CopyFS(own, os.DirFS(filepath.Join(installed, f.renamed[name]))))
+		} else {
+			h.Check(t, os.Symlink(filepath.Join(installed, name), own))
+		}
 	}
 	if f.renamed != nil {
 		h.Check(t, os.Remove(filepath.Join(p.root, "mui.html")))

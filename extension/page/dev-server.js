@@ -5,7 +5,12 @@ import { clip } from './strings.js';
 
 /** What gives each away, the element that it adds to the page, and the parts of that which tell the error. */
 const DEV_SERVERS = [
-  { name: 'Vite', sign: 'script[src*="/@vite/client"]', host: 'vite-error-overlay', parts: '.message-body,.file' },
+  {
+    name: 'Vite',
+    sign: 'script[src*="/@vite/client"]',
+    host: 'vite-error-overlay',
+    parts: '.message-body,.file',
+  },
   { name: 'Next.js', sign: 'nextjs-portal', host: 'nextjs-portal', parts: '[data-nextjs-dialog]' },
   {
     name: 'webpack',
@@ -24,6 +29,8 @@ export function errorOverlay() {
     const { name, parts } = DEV_SERVERS.find((server) => host.matches(server.host)) ?? DEV_SERVERS[0];
     const root = host instanceof HTMLIFrameElement ? host.contentDocument : shadowRootOf(host);
     const shown = [...(root?.querySelectorAll(parts) ?? [])].filter((part) => part.checkVisibility());
+    // Vite adds its element only for an error, whatever another version may have put in it.
+    if (shown.length === 0 && name === 'Vite') shown.push(...(root?.querySelectorAll(':not(style,* *)') ?? []));
     if (shown.length > 0) return { server: name, host, parts: shown };
   }
   return undefined;

@@ -36,6 +36,11 @@ export function isSecret(element) {
   return known.has(element);
 }
 
+/** @param {Element} field One that is given a stored secret. */
+export function markSecret(field) {
+  known.add(field);
+}
+
 /**
  * @param {HTMLInputElement} field
  * @returns {boolean}

@@ -196,13 +196,16 @@ func tell(c *page.Call, effects *api.Effects, requests []page.LoggedRequest, err
 	first := slices.CompactFunc(slices.Clone(errors), func(a, b page.ConsoleEntry) bool { return a.Text == b.Text })
 	first = first[:min(len(first), api.MaxReportedErrors)]
 	console.Deepen(first)
-	for _, entry := range first {
-		line := api.Clip(entry.Text, maxErrorRunes)
+	places := make([]*api.SourceLine, len(first))
+	for i, entry := range first {
+		effects.ConsoleErrors = append(effects.ConsoleErrors, api.Clip(entry.Text, maxErrorRunes))
 		// Elsewhere the maps are large and the code is someone else's. `console` maps those too.
-		if sources.IsDevelopment(entry.Site) && entry.Source != "network" {
-			line += console.Place(entry)
+		if !sources.IsDevelopment(entry.Site) || entry.Source == "network" {
+			continue
 		}
-		effects.ConsoleErrors = append(effects.ConsoleErrors, line)
+		if place := console.Place(entry); place != nil && place.File != "" {
+			places[i], effects.ErrorSources = place, places
+		}
 	}
 	effects.MoreErrors += len(errors) - len(first)
 }

@@ -86,7 +86,7 @@ func (w *writtenTag) likeness(drawn tag) (score int) {
 		case strings.HasPrefix(name, "v-") || strings.HasPrefix(name, "#"):
 		case name == "class":
 			count(!slices.ContainsFunc(strings.Fields(attribute.Val), func(class string) bool { return !slices.Contains(strings.Fields(value), class) }), 2)
-		case name == attribute.Key && name[0] != ':' && value != "":
+		case name == attribute.Key && !strings.HasPrefix(name, ":") && value != "":
 			count(strings.HasPrefix(attribute.Val, value), 2)
 		default:
 			count(has, 1)

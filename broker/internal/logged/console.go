@@ -158,10 +158,10 @@ func (l Console) Stack(entry page.ConsoleEntry) (stack []api.SourceLine) {
 	return stack
 }
 
-// Place is " at FILE:LINE" for the app's own code nearest to an error, or empty.
-func (l Console) Place(entry page.ConsoleEntry) string {
+// Place is the app's own code nearest to an error, or nil.
+func (l Console) Place(entry page.ConsoleEntry) *api.SourceLine {
 	if stack := api.OwnFrames(l.Stack(entry)); len(stack) > 0 {
-		return " at " + stack[0].Place()
+		return &stack[0]
 	}
-	return ""
+	return nil
 }

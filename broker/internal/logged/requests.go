@@ -121,7 +121,7 @@ func (l Console) Request(request page.LoggedRequest) api.CausedRequest {
 		}
 	}
 	if sources.IsDevelopment(request.Site) {
-		if place := l.FirstOwn(request.Initiator); place != nil && !place.InLibrary() {
+		if place := l.FirstOwn(request.Initiator); place != nil && place.File != "" && !place.InLibrary() {
 			place.URL = ShownURL(place.URL)
 			caused.Initiator = place
 		}

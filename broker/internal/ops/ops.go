@@ -30,10 +30,11 @@ import (
 	"tabwire/broker/internal/ops/video"
 	"tabwire/broker/internal/ops/wait"
 	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/secrets"
 )
 
-// Handlers is every handler that needs nothing but its call.
-func Handlers() []page.Handler {
+// Handlers is every handler that needs nothing but its call and the stored secrets.
+func Handlers(stored *secrets.Store) []page.Handler {
 	return slices.Concat(
 		access.Handlers(),
 		snapshot.Handlers(),
@@ -56,7 +57,7 @@ func Handlers() []page.Handler {
 		wait.Handlers(),
 		download.Handlers(),
 		dialog.Handlers(),
-		act.Handlers(),
+		act.Handlers(stored),
 		audit.Handlers(),
 		record.Handlers(),
 		video.Handlers(),

@@ -42,6 +42,9 @@ func DevServer(c *page.Call) (name string, overlay *api.ErrorOverlay) {
 		if isServed(named.URL) || strings.HasPrefix(named.URL, "webpack-internal:") {
 			place = r.Frame(page.StackFrame{URL: named.URL, LineNumber: named.Line - 1, ColumnNumber: max(named.Column-1, 0)})
 		}
+		if strings.HasPrefix(message, "[vue/compiler-sfc]") {
+			place.Line = cmp.Or(vueErrorLine(c), place.Line)
+		}
 		if !place.InLibrary() {
 			overlay.Source = &place
 			break
@@ -50,12 +53,25 @@ func DevServer(c *page.Call) (name string, overlay *api.ErrorOverlay) {
 	return server.Name, overlay
 }
 
+// vueErrorLine is for Vite's overlay, which counts from the start of the script block. The code frame
+// that counts from the start of the file is only in the message that the server sent.
+func vueErrorLine(c *page.Call) (line int) {
+	for _, message := range c.Tab.Activity.Messages.Since(0).Entries {
+		if marked := markedLine().FindStringSubmatch(message.Data); marked != nil && strings.HasPrefix(message.Data, `{"type":"error"`) {
+			line, _ = strconv.Atoi(marked[1])
+		}
+	}
+	return line
+}
+
 var (
 	// Tools write file:3:7, file 3:7, file (3:7), or the file and then, after the message, (3:7).
 	filePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`((?:[a-z-]+://(?:[^\s/]*/\([\w-]+\))?[^\s()]+?|(?:[A-Z]:)?[\w.~@/\\][\w.~@/\\+$\[\]()-]*)\.(?:[cm]?[jt]sx?|vue|svelte|astro|mdx?|s?css|sass|less|html|json))\b(?:\?[^\s:]*)?(?:(?::| \(?)(\d+):(\d+))?`)
+		return regexp.MustCompile(`((?:[a-z-]+://(?:[^\s/]*/\([\w-]+\))?[^\s()]+?|(?:[A-Z]:)?[\w.~@/\\][\w.~@/\\+$\[\]()-]*)\.(?:[cm]?[jt]sx?|vue|svelte|astro|mdx?|s?css|sass|less|html|json))\b(?:\?[^\s:]*)?(?:(?::| \(?)(\d+):(\d+)|:(\d+))?`)
 	})
 	loosePlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\((\d+):(\d+)\)`) })
+	// markedLine is the line of a code frame, in JSON, that has a caret beneath it.
+	markedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\n(\d+) *\|(?:[^\\]|\\[^n])*\\n *\|\s*\^`) })
 	// decoration is a line that tells nothing of the error: a title, a button, a frame of code or of a stack.
 	decoration = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\W*|\d+|at .*|[>|\s]*\d* ?[|│].*|[╭╰│·─,` + "`" + `].*|https?://\S+|ERROR( in .*)?|Compiled with problems:|Uncaught runtime errors:|Module build failed .*|` +
@@ -68,6 +84,7 @@ func parseOverlay(text string) (message string, places []api.SourceLine) {
 	var bare []api.SourceLine
 	for _, match := range filePattern().FindAllStringSubmatch(text, -1) {
 		place := api.SourceLine{URL: match[1]}
+		match[2] += match[4]
 		numbers := match[2:]
 		if loose := loosePlace().FindStringSubmatch(text); numbers[0] == "" && loose != nil {
 			numbers = loose[1:]
@@ -80,6 +97,7 @@ func parseOverlay(text string) (message string, places []api.SourceLine) {
 			bare = append(bare, place)
 		}
 	}
+	places = append(places, bare...)
 	var lines []string
 	for line := range strings.Lines(text) {
 		line = api.OneLine(line)
@@ -96,5 +114,5 @@ func parseOverlay(text string) (message string, places []api.SourceLine) {
 			lines = append(lines, line)
 		}
 	}
-	return api.Clip(cmp.Or(strings.Join(lines, " "), api.OneLine(text)), maxMessageRunes), append(places, bare...)
+	return api.Clip(cmp.Or(strings.Join(lines, " "), api.OneLine(text)), maxMessageRunes), places
 }

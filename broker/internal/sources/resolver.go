@@ -102,10 +102,29 @@ func (r *Resolver) Function(target page.Target, at page.StackFrame) *api.SourceL
 	for _, each := range r.scripts() {
 		if each.target == target && each.ScriptID == at.ScriptID {
 			at.URL = each.URL
-			return new(r.Frame(at))
+			return new(r.startOf(at))
 		}
 	}
 	return nil
+}
+
+// startOf maps the start of a function. One that a compiler wrote has no place of its own, and would get that of
+// the code before it in the bundle, so the first place inside it stands in.
+func (r *Resolver) startOf(at page.StackFrame) api.SourceLine {
+	const columnsProbed = 200
+	start := r.Frame(at)
+	if at.ColumnNumber < columnsProbed {
+		return start
+	}
+	at.ColumnNumber--
+	before := r.Frame(at)
+	for range columnsProbed {
+		at.ColumnNumber++
+		if inside := r.Frame(at); inside != before {
+			return inside
+		}
+	}
+	return start
 }
 
 // FirstOwn maps the first frame of a stack that is the app's own, or else its first.

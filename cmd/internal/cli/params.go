@@ -21,6 +21,8 @@ type givenParams struct {
 	op                     *api.Operation
 	values                 map[string][]string
 	fromStdin, keepNewline bool
+	// secret names the parameter that only stdin may give.
+	secret string
 }
 
 type paramFlag struct {
@@ -45,6 +47,10 @@ func (f paramFlag) Type() string {
 func addParamFlags(command *cobra.Command, op *api.Operation) *givenParams {
 	given := &givenParams{op: op, values: map[string][]string{}}
 	for _, param := range op.Params() {
+		if param.Kind == api.KindSecret {
+			given.secret = param.Name
+			continue
+		}
 		flag := command.Flags().VarPF(paramFlag{given, param}, param.Flag(), "", strings.ReplaceAll(param.FullHelp(), "`", "'"))
 		if param.Type == api.TypeBoolean {
 			flag.NoOptDefVal = "true"
@@ -53,7 +59,7 @@ func addParamFlags(command *cobra.Command, op *api.Operation) *givenParams {
 			_ = command.RegisterFlagCompletionFunc(param.Flag(), cobra.FixedCompletions(param.Enum, cobra.ShellCompDirectiveNoFileComp))
 		}
 	}
-	if len(op.Args) > 0 {
+	if len(op.Args) > 0 && given.secret == "" {
 		command.Flags().BoolVar(&given.fromStdin, "stdin", false, "Read the last argument from stdin, which keeps a secret out of the process list")
 		command.Flags().BoolVar(&given.keepNewline, "keep-newline", false, "With --stdin, keep the final newline, as fill and paste do for several lines")
 	}
@@ -84,6 +90,11 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 	}
 
 	params := map[string]any{}
+	if g.secret != "" {
+		if params[g.secret], err = readSecret(stdin); err != nil {
+			return nil, err
+		}
+	}
 	for name, values := range g.values {
 		if param, _ := g.op.Param(name); len(values) > 0 {
 			if params[name], err = encodeParam(param, values); err != nil {
@@ -96,7 +107,7 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 
 // withStdin adds stdin as the last argument when asked, or when required JSON is all that is missing.
 func (g *givenParams) withStdin(args []string, open []api.Param, stdin io.Reader) ([]string, error) {
-	wantsJSON := len(open) == 1 && open[0].Required && g.values[open[0].Name] == nil &&
+	wantsJSON := len(open) == 1 && g.isRequired(open[0]) && g.values[open[0].Name] == nil &&
 		(open[0].Type == api.TypeObjects || open[0].Type == api.TypeObject)
 	if wantsJSON && slices.Equal(args, []string{"-"}) {
 		args = nil
@@ -109,6 +120,10 @@ func (g *givenParams) withStdin(args []string, open []api.Param, stdin io.Reader
 		text = withoutFinalNewline(text)
 	}
 	return append(args, text), err
+}
+
+func (g *givenParams) isRequired(param api.Param) bool {
+	return param.Required || (param.Unless != "" && g.values[param.Unless] == nil)
 }
 
 func withoutFinalNewline(text string) string {

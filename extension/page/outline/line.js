@@ -70,14 +70,11 @@ export function statesOf(element, role) {
     selectedOf(element) && !isSecretChoice && 'selected',
     (attr(element, 'aria-current') || 'false') !== 'false' && 'current',
     attr(element, 'aria-busy') === 'true' && 'busy',
+    isDraggable(element, role) && 'draggable',
     role.endsWith('dialog') && is(element, ':modal,[aria-modal=true]') && 'modal',
   ];
   if (CONTROL_ROLES.has(role) || role === 'clickable' || role === 'gridcell') {
-    states.push(
-      isDisabled(element) && 'disabled',
-      is(element, ':focus') && 'focused',
-      isDraggable(element, role) && 'draggable',
-    );
+    states.push(isDisabled(element) && 'disabled', is(element, ':focus') && 'focused');
     if (role !== 'link')
       states.push(
         isReadOnly(element) && 'readonly',
@@ -117,7 +114,8 @@ function detailsOf(element, role, name, hasContent) {
  */
 function isDraggable(element, role) {
   return (
-    is(element, DRAGGABLE) || (role === 'clickable' && /^(grab|move|.*resize)$/.test(getComputedStyle(element).cursor))
+    is(element, DRAGGABLE) ||
+    (!CONTROL_ROLES.has(role) && /^(grab|move|.*resize)$/.test(getComputedStyle(element).cursor))
   );
 }
 

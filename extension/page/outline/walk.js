@@ -171,8 +171,8 @@ export class Walk {
       if (role !== 'text') return true;
       const isAfterLink = filled[index - 1]?.role === 'link';
       return (
-        words !== parentName &&
-        !(next?.control && next.words === words) &&
+        !isSame(words, parentName) &&
+        !(next?.control && isSame(next.words, words)) &&
         !(isAfterLink && SEPARATOR.test(words ?? ''))
       );
     });
@@ -216,6 +216,14 @@ export class Walk {
     );
     return [{ line: words.join(' '), role: 'row', element, control: facts.control, children, offset: 0 }];
   }
+}
+
+/**
+ * @param {string} [text]
+ * @param {string} [name] It may be in the case that a style sheet draws it in.
+ */
+function isSame(text, name) {
+  return text?.length === name?.length && text?.toLowerCase() === name?.toLowerCase();
 }
 
 /**

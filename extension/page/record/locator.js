@@ -4,7 +4,7 @@ import { activeElement, attr, closestDeep, is, isVisible } from '../dom.js';
 import { Fault } from '../fault.js';
 import { cssPath } from '../locate/path.js';
 import { locate, matchPhrase } from '../locate.js';
-import { contentName, nameOf } from '../names.js';
+import { contentName, spellingsOf } from '../names.js';
 import { CONTROL_ROLES, roleOf } from '../roles.js';
 import { isSecret } from '../secrets.js';
 import { collapse } from '../strings.js';
@@ -34,7 +34,7 @@ function quoted(text) {
  */
 export function locatorsOf(element, byContent = true) {
   const role = roleOf(element);
-  const name = nameOf(element, role);
+  const name = spellingsOf(element)[0];
   const isField = is(element, 'input,select,textarea');
   /** @type {(prefix: string, text: string | null, suffix?: string) => string[]} */
   const by = (prefix, text, suffix = '') => {

@@ -4,10 +4,11 @@ package act
 import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
+	"tabwire/broker/internal/secrets"
 )
 
 // Handlers lists this domain's operations.
-func Handlers() []page.Handler {
+func Handlers(stored *secrets.Store) []page.Handler {
 	return []page.Handler{
 		page.Handle(api.Click, click),
 		page.Handle(api.Hover, hover),
@@ -16,7 +17,7 @@ func Handlers() []page.Handler {
 		page.Handle(api.Drag, drag),
 		page.Handle(api.Scroll, scroll),
 		page.Handle(api.Focus, focus),
-		page.Handle(api.Fill, fill),
+		page.Handle(api.Fill, filler{stored}.fill),
 		page.Handle(api.Paste, paste),
 		page.Handle(api.TypeText, typeText),
 		page.Handle(api.Press, press),
@@ -24,7 +25,7 @@ func Handlers() []page.Handler {
 		page.Handle(api.KeyUp, keyUp),
 		page.Handle(api.Check, check),
 		page.Handle(api.Select, selectOptions),
-		page.Handle(api.FormFill, fillForm),
+		page.Handle(api.FormFill, filler{stored}.fillForm),
 		page.Handle(api.Upload, upload),
 		page.Handle(api.Dismiss, dismiss),
 		page.Handle(api.ClipboardRead, readClipboard),

@@ -46,9 +46,12 @@ type entry struct {
 	unread bool
 }
 
-func fill(c *page.Call, p api.FillParams) (api.ActionResult, error) {
+func (f filler) fill(c *page.Call, p api.FillParams) (api.ActionResult, error) {
+	if p.Secret != "" && (p.Text != "" || p.Replace != "") {
+		return api.ActionResult{}, fault.New(fault.InvalidParams, "`secret` goes with neither `text` nor `replace`").WithHint("Leave one out.")
+	}
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
-		field, err := enterText(c, p)
+		field, err := f.enterText(c, p)
 		if err = cmp.Or(err, field.failure()); err != nil || !p.Submit {
 			return field.ActionResult, err
 		}
@@ -61,7 +64,10 @@ func fill(c *page.Call, p api.FillParams) (api.ActionResult, error) {
 }
 
 // enterText gives a field all of its text or one passage, and reads it back.
-func enterText(c *page.Call, p api.FillParams) (field entry, err error) {
+func (f filler) enterText(c *page.Call, p api.FillParams) (field entry, err error) {
+	if p.Secret != "" {
+		return f.enterSecret(c, p.Target, p.Secret)
+	}
 	if p.Replace != "" {
 		var plan struct {
 			page.Found

@@ -12,18 +12,29 @@ const (
 	shortRun      = 8
 )
 
-func fillForm(c *page.Call, p api.FormParams) (result api.FormResult, err error) {
-	if len(p.Fields) == 0 || len(p.Fields) > maxFormFields {
-		return result, fault.New(fault.InvalidParams, "a form has 1 to %d fields, not %d", maxFormFields, len(p.Fields))
+func (f filler) fillForm(c *page.Call, p api.FormParams) (result api.FormResult, err error) {
+	if count := len(p.Fields) + len(p.Secrets); count == 0 || count > maxFormFields {
+		return result, fault.New(fault.InvalidParams, "a form has 1 to %d fields, not %d", maxFormFields, count)
+	}
+	for _, pair := range p.Secrets {
+		if err := f.secrets.Check(c.Caller.Name, pair.Value); err != nil {
+			return result, err
+		}
+	}
+	enterForm := func() error {
+		if err := enterAll(c, p.Fields, &result); err != nil {
+			return err
+		}
+		return f.enterSecrets(c, p.Secrets, &result)
 	}
 	if p.Submit == "" {
-		result.Effects, _, err = observe(c, false, func() error { return enterAll(c, p.Fields, &result) })
+		result.Effects, _, err = observe(c, false, enterForm)
 		if err == nil {
 			err = expect(c, p.Expect)
 		}
 		return result, err
 	}
-	if err := enterAll(c, p.Fields, &result); err != nil {
+	if err := enterForm(); err != nil {
 		return result, err
 	}
 	// A failed expectation must still show what the submit did.

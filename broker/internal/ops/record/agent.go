@@ -188,7 +188,7 @@ func focusedSecret(c *page.Call) string {
 // markMasked finds the secrets among the fields that appeared only while the form was filled.
 func markMasked(step recording.Step, form api.FormResult, named map[string]naming) {
 	fields, _ := step.Params["fields"].(api.Pairs)
-	for i, field := range form.Fields {
+	for i, field := range form.Fields[:min(len(form.Fields), len(fields))] {
 		if _, known := named[fields[i].Key]; !known && (field.Value == nil || *field.Value == maskedValue) {
 			named[fields[i].Key] = naming{Targets: []string{fields[i].Key}, Secret: strings.TrimPrefix(fields[i].Key, "label=")}
 		}

@@ -2,6 +2,7 @@ package screenshot
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	"tabwire/broker/api"
@@ -60,8 +61,12 @@ func drawRefs(c *page.Call, wholePage bool) (controls []string, erase func(), er
 	}
 	frames, err := page.Gather(c, func(frame *page.Frame) (drawn, error) {
 		var found []page.Found
-		if err := frame.Call("picture/labels.js", "controls", &found, wholePage, maxLabels); err != nil {
+		if err := frame.Call("picture/labels.js", "controls", &found, wholePage, maxLabels+1); err != nil {
 			return drawn{}, err
+		}
+		if len(found) > maxLabels {
+			found = found[:maxLabels]
+			c.Session.Note(fmt.Sprintf("only the first %d refs of a frame are labelled; `snapshot` has the rest", maxLabels))
 		}
 		result, numbers := drawn{frame: frame}, map[string]int{}
 		for _, control := range found {

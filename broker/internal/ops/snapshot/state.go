@@ -86,7 +86,11 @@ func consoleErrors(c *page.Call, console logged.Console, start time.Time) *api.P
 	})
 	console.Deepen(entries)
 	for _, entry := range entries {
-		tally(problems, fmt.Sprintf("%q", api.Clip(api.OneLine(entry.Text), maxProblemRunes))+console.Place(entry))
+		text := fmt.Sprintf("%q", api.Clip(api.OneLine(entry.Text), maxProblemRunes))
+		if place := console.Place(entry); place != nil {
+			text += " at " + place.Place()
+		}
+		tally(problems, text)
 	}
 	return problems
 }
@@ -100,7 +104,8 @@ func failedRequests(c *page.Call, console logged.Console, start time.Time) *api.
 		}
 		kind := fmt.Sprint(request.Method, request.URL, request.Status, request.Failure)
 		if told[kind] == "" && len(told) < maxProblems {
-			told[kind] = console.Request(request).String()
+			failed := console.Request(request)
+			told[kind] = api.OneLine(fmt.Sprintf("%s %s %s", failed.Method, api.ShortURL(failed.URL), failed.Outcome()))
 		}
 		tally(problems, told[kind])
 	}

@@ -1,0 +1,5 @@
+import { Counter } from './counter.js';
+
+export default function Page() {
+  return <Counter label="More" />;
+}

@@ -1,0 +1,5 @@
+const order = {};
+
+document.querySelector('button').addEventListener('click', () => {
+  document.title = order.customer.city;
+});
