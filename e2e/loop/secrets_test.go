@@ -20,7 +20,7 @@ func TestAStoredSecretIsEnteredAndNeverRead(t *testing.T) {
 		http.Error(w, "wrong: "+r.FormValue("word"), http.StatusForbidden)
 	})
 	form := site.Page(`<input id=user aria-label=User><input id=word aria-label=Word><p id=echo></p><button>Go</button><script>
-		word.oninput = (event) => { echo.textContent = 'You typed ' + word.value + event.isTrusted; console.log(word.value); location.hash = document.title = word.value };
+		word.oninput = (event) => { echo.textContent = 'You typed ' + word.value + event.isTrusted; console.log(word.value); document.title = word.value; history.replaceState(null, '', '#' + word.value) };
 		document.querySelector('button').onclick = () => fetch('/login?' + new URLSearchParams({word: word.value}), {headers: {'x-seen': btoa(unescape(encodeURIComponent('ada:' + word.value)))}})</script>`)
 	machine := stack.Join(t, api.InviteParams{})
 	agent, other := machine.Agent(t), stack.Agent(t)

@@ -62,7 +62,7 @@ func escapedForms(value string) string {
 	var parts []string
 	for i, word := range strings.Fields(value) {
 		if i > 0 {
-			parts = append(parts, `(?:[\s+\x{a0}]|\\+[nrt]|(?:%(?:25)?|=)(?:20|0a|0d|09)|&nbsp;)+`)
+			parts = append(parts, `(?:[\s+\x{a0}]|\\+[nrt]|(?:%(?:25)?|=)(?:20|2b|0a|0d|09)|&nbsp;)+`)
 		}
 		for _, r := range word {
 			parts = append(parts, formsOf(r))

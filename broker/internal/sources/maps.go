@@ -89,7 +89,24 @@ func parse(base string, content []byte) (consumer *sourcemap.Consumer, err error
 		}
 	}()
 	// A server may put this before JSON, against its being run as a script.
-	return sourcemap.Parse(base, []byte(strings.TrimPrefix(string(content), ")]}'")))
+	return sourcemap.Parse(base, withoutEmptySections(bytes.TrimPrefix(content, []byte(")]}'"))))
+}
+
+// withoutEmptySections is for Turbopack's maps, which have sections that the library refuses.
+func withoutEmptySections(content []byte) []byte {
+	var index struct {
+		Version  int               `json:"version"`
+		Sections []json.RawMessage `json:"sections"`
+	}
+	if !bytes.Contains(content, []byte(`"sections"`)) || json.Unmarshal(content, &index) != nil || index.Sections == nil {
+		return content
+	}
+	index.Sections = slices.DeleteFunc(index.Sections, func(raw json.RawMessage) bool {
+		var section struct{ Map struct{ Mappings string } }
+		return json.Unmarshal(raw, &section) != nil || section.Map.Mappings == ""
+	})
+	kept, _ := json.Marshal(index) // It came from JSON.
+	return kept
 }
 
 func lookUp(consumer *sourcemap.Consumer, generated api.SourceLine) (original api.SourceLine, ok bool) {

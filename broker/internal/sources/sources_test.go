@@ -52,7 +52,7 @@ var overlays = []struct{ text, message, place string }{
 func TestAnOverlayGivesItsMessageAndPlace(t *testing.T) {
 	for _, each := range overlays {
 		message, places := parseOverlay(each.text)
-		if message != each.message || len(places) == 0 || places[0].Place() != each.place {
+		if message != each.message || len(places) == 0 || fmt.Sprint(places[0].URL, ":", places[0].Line) != each.place {
 			t.Errorf("%q: got %q at %v", each.text, message, places)
 		}
 	}

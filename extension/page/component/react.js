@@ -50,7 +50,7 @@ export function reactTrail(element, own) {
     // React keeps no names. The code has them, unless a hook of the app's holds state too.
     const code = codeOf(own(fiber, 'type'));
     const source = typeof code === 'function' ? Function.prototype.toString.call(code) : '';
-    const names = [...source.matchAll(/\[([\w$]+)(?:, ?[\w$]+)?\] ?= ?[^;=]{0,80}?use(?:State|Reducer)\b/g)];
+    const names = [...source.matchAll(/\[([\w$]+)(?:, ?[\w$]+)?\] ?= ?[^;=]{0,500}?use(?:State|Reducer)\b/g)];
     return names.length === values.length ? Object.fromEntries(values.map((v, i) => [names[i][1], v])) : values;
   };
 
