@@ -21,6 +21,11 @@ linters:
           deny:
             - {pkg: html/template, desc: &large "it makes the linker keep every method; see broker/api/markup"}
             - {pkg: text/template, desc: *large}
+        csv:
+          list-mode: lax
+          files: ["!$test", "!**/broker/api/sheet/*.go"]
+          deny:
+            - {pkg: encoding/csv, desc: "sheet.Write keeps a page's text from running as a formula"}
 formatters:
   enable: [gofmt]
   exclusions:

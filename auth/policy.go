@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"tabwire/auth/fault"
 )
 
@@ -20,8 +23,6 @@ const (
 	policyVersion = 1
 	// MaxRules keeps the check of a URL quick, and the browser's own rules within Chrome's limits.
 	MaxRules = 200
-
-	byteOrderMark = "\uFEFF"
 )
 
 // The effects of a rule.
@@ -117,15 +118,21 @@ func EditPolicy(text string, drop func(Rule) bool, add ...Rule) string {
 		lines = append(lines, rule.String())
 	}
 	ending := "\n"
-	if strings.Contains(text, "\r\n") {
+	if strings.Contains(decodePolicy(text), "\r\n") {
 		ending = "\r\n"
 	}
 	return strings.Join(lines, ending) + ending
 }
 
+// decodePolicy heeds a byte order mark, since Windows PowerShell writes UTF-16.
+func decodePolicy(content string) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), content) // What does not decode becomes U+FFFD.
+	return text
+}
+
 // policyLines also ends a line at a lone CR, or the rules behind a comment would be lost without a word.
 func policyLines(text string) []string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decodePolicy(text))
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 

@@ -85,3 +85,13 @@ func FuzzPolicy(f *testing.F) {
 		}
 	})
 }
+
+func TestAPolicyFromPowerShellReadsAndIsEdited(t *testing.T) {
+	utf16 := "\xff\xfe" + strings.Join(strings.Split("deny a.test\r\n", ""), "\x00") + "\x00"
+	if got := EditPolicy(utf16, func(Rule) bool { return false }, Rule{Deny, "b.test", ""}); got != "deny a.test\r\ndeny b.test\r\n" {
+		t.Errorf("got %q", got)
+	}
+	if policy, err := ParsePolicy(utf16); err != nil || policy.Permits("ci", siteOf(t, "https://a.test")) {
+		t.Error(policy, err)
+	}
+}

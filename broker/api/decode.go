@@ -15,6 +15,7 @@ import (
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
+	"tabwire/broker/api/handwritten"
 )
 
 // minTimeout catches a `timeout` of 5 that was meant as seconds.
@@ -182,7 +183,11 @@ func (o *Operation) paramNames() []string {
 
 // assign never echoes the value, which may be a secret.
 func (p Param) assign(field reflect.Value, value json.RawMessage) error {
-	decoder := json.NewDecoder(bytes.NewReader(coerce(p.Type, value)))
+	value, err := standardize(p.Type, coerce(p.Type, value))
+	if err != nil {
+		return fmt.Errorf("must be %s: %w", p.Type.phrase(), err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(value))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(field.Addr().Interface()); err != nil || decoder.More() {
 		if explained, ok := errors.AsType[*fault.Error](err); ok {
@@ -242,10 +247,45 @@ func coerce(want Type, value json.RawMessage) json.RawMessage {
 	case TypeDuration:
 	default:
 		if isString {
-			return json.RawMessage(text)
+			return json.RawMessage(asLiteral(want, text))
 		}
 	}
 	return value
+}
+
+// asLiteral gives JSON's spelling to what people and spreadsheets write, such as .6, +2, 007 and TRUE.
+func asLiteral(want Type, text string) string {
+	trimmed := strings.TrimSpace(text)
+	if whole, err := strconv.ParseInt(trimmed, 10, 64); err == nil && want == TypeInteger {
+		return strconv.FormatInt(whole, 10)
+	}
+	if number, err := strconv.ParseFloat(trimmed, 64); err == nil && want == TypeNumber {
+		return strconv.FormatFloat(number, 'g', -1, 64)
+	}
+	if want == TypeBoolean {
+		return strings.ToLower(trimmed)
+	}
+	return text
+}
+
+// standardize reads an object, or a list of them, that was written by hand.
+func standardize(want Type, value json.RawMessage) (json.RawMessage, error) {
+	isLoneStep := want == TypeObjects && bytes.HasPrefix(bytes.TrimSpace(value), []byte("{"))
+	if (want != TypeObject && want != TypeObjects) || (!isLoneStep && json.Valid(value)) {
+		return value, nil
+	}
+	objects, err := handwritten.Objects(string(value))
+	if err != nil {
+		return nil, err
+	}
+	if want == TypeObject && len(objects) == 1 {
+		return objects[0].JSON, nil
+	}
+	list := make([]json.RawMessage, len(objects))
+	for i, object := range objects {
+		list[i] = object.JSON
+	}
+	return json.Marshal(list)
 }
 
 func coerceList(want Type, value json.RawMessage, text string) json.RawMessage {

@@ -44,6 +44,12 @@ func TestLooseFormsDecodeAsStrictOnesDo(t *testing.T) {
 		{Fill.Operation, `{"target": "a", "text": 12.50, "timeout": 1500}`, `{"target": "a", "text": "12.50", "timeout": "1.5s"}`},
 		{FormFill.Operation, `{"fields": "{\"#b\": true, \"#a\": 1}"}`, `{"fields": {"#b": "true", "#a": "1"}}`},
 		{Tabs.Operation, ``, `{}`},
+		{Click.Operation, `{"target": "a", "count": " +02", "force": "TRUE"}`, `{"target": "a", "count": 2, "force": true}`},
+		{Screenshot.Operation, `{"scale": ".6"}`, `{"scale": 0.6}`},
+		{FormFill.Operation, `{"fields": "{\"#a\": 1, /* More? */}"}`, `{"fields": {"#a": "1"}}`},
+		{Batch.Operation, `{"steps": "# Look.\n[{\"op\": \"tabs\",}, // Then.\n{\"op\": \"read\"},]"}`, `{"steps": [{"op": "tabs"}, {"op": "read"}]}`},
+		{Batch.Operation, `{"steps": "{\"op\": \"tabs\"}\n{\"op\": \"read\"}"}`, `{"steps": [{"op": "tabs"}, {"op": "read"}]}`},
+		{Batch.Operation, `{"steps": {"op": "tabs"}}`, `{"steps": [{"op": "tabs"}]}`},
 	} {
 		loose, err := c.op.Decode(json.RawMessage(c.loose))
 		if err != nil {

@@ -93,6 +93,7 @@ type ReplayParams struct {
 	Recording string `json:"recording" help:"From record stop" kind:"infile" is:"required"`
 	Var       Pairs  `json:"var,omitempty" help:"Values of the variables"`
 	CSV       string `json:"csv,omitempty" help:"Run once for each row; the header names the variables" kind:"infile"`
+	AllRows   bool   `json:"all_rows,omitempty" help:"Also run a first or last row that looks like units or totals"`
 	Bail      bool   `json:"bail,omitempty" help:"Stop at the first row that fails"`
 	JUnit     string `json:"junit,omitempty" help:"Write JUnit XML here" kind:"outfile"`
 	Dir       string `json:"dir,omitempty" help:"Save the screenshots of failures in this folder" kind:"outdir"`

@@ -59,7 +59,7 @@ func NewPlan(r Recording, p api.ReplayParams, read func(path string, limit int64
 		if err != nil {
 			return plan, err
 		}
-		if rows, err = sheet.Records(content, names); err != nil {
+		if rows, err = sheet.Records(content, names, p.AllRows); err != nil {
 			return plan, fault.From(err).Within("%s", p.CSV)
 		}
 	}

@@ -9,13 +9,12 @@ package recording
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/api/handwritten"
 	"tabwire/broker/api/sheet"
 )
 
@@ -95,64 +94,39 @@ func (r Recording) Bytes() []byte {
 	return content
 }
 
-// Parse reads a recording, which may have been edited by hand. A step may spread over lines, and a line that starts with # or // is a comment.
+// Parse reads a recording, which may have been edited by hand.
 func Parse(content []byte) (r Recording, err error) {
 	text, err := sheet.Text(content)
 	if err != nil {
 		return r, err
 	}
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "//") {
-			lines[i] = ""
-		}
+	objects, err := handwritten.Objects(text)
+	if err != nil {
+		return r, err
 	}
-	text = strings.TrimRight(strings.Join(lines, "\n"), " \t\n")
-	// The steps of a batch are a list.
-	if strings.HasPrefix(strings.TrimSpace(text), "[") && strings.HasSuffix(text, "]") {
-		text = strings.Replace(strings.TrimSuffix(text, "]"), "[", "", 1)
-	}
-	for line, tabs, first := 1, 1, true; ; first = false {
-		rest := strings.TrimLeft(text, " \t\n,\uFEFF")
-		if line += strings.Count(text[:len(text)-len(rest)], "\n"); rest == "" {
-			break
-		}
-		decoder := json.NewDecoder(strings.NewReader(rest))
+	tabs := 1
+	for i, object := range objects {
 		var fields map[string]json.RawMessage
-		if err := decoder.Decode(&fields); err != nil || fields == nil {
-			return r, notJSON(line, err)
-		}
-		if fields["op"] == nil && fields["format"] != nil && first {
+		if err = json.Unmarshal(object.JSON, &fields); err == nil && fields["op"] == nil && fields["format"] != nil && i == 0 {
 			err = r.readHeader(fields)
-		} else {
+		} else if err == nil {
 			var step Step
 			if step, err = readStep(fields, tabs); err == nil {
-				step.Line, tabs = line, max(tabs, step.Tab)
+				step.Line, tabs = object.Line, max(tabs, step.Tab)
 				r.Steps = append(r.Steps, step)
 			}
 		}
 		if err != nil {
-			return r, sheet.AtLine(line, "%w", err).WithHint("%s", fault.From(err).Hint)
+			return r, sheet.AtLine(object.Line, "%w", err).WithHint("%s", fault.From(err).Hint)
 		}
 		if len(r.Steps) > MaxSteps {
-			return r, sheet.AtLine(line, "a recording has at most %d steps", MaxSteps).WithHint("Split it.")
+			return r, sheet.AtLine(object.Line, "a recording has at most %d steps", MaxSteps).WithHint("Split it.")
 		}
-		line, text = line+strings.Count(rest[:decoder.InputOffset()], "\n"), rest[decoder.InputOffset():]
 	}
 	if len(r.Steps) == 0 {
 		return r, fault.New(fault.InvalidFile, "it has no steps").WithHint("Make one with `record start` and `record stop`.")
 	}
 	return r, nil
-}
-
-func notJSON(line int, err error) error {
-	cause := "it is not a JSON object"
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		cause = "it is not JSON: " + syntax.Error()
-	} else if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
-		cause = "it ends before its closing }"
-	}
-	return sheet.AtLine(line, "%s", cause).WithHint(`Each line is one step, such as {"op": "click", "target": "text=Save"}.`)
 }
 
 func (r *Recording) readHeader(fields map[string]json.RawMessage) error {

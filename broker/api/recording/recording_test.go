@@ -32,6 +32,7 @@ func TestAFileEditedByHandReadsAsTheCleanOne(t *testing.T) {
 		"\uFEFF" + strings.ReplaceAll(version1, "\n", "\r\n\r\n  # A note.\r\n"),
 		strings.ReplaceAll(version1, `,"`, ",\n  \""),
 		"[\n" + strings.ReplaceAll(version1, "}\n", "},\n") + "]\n",
+		strings.ReplaceAll(version1, "}\n", ", /* More? */ } // A note.\n"),
 		strings.Replace(version1, `"version":1`, `"version":"1.0"`, 1),
 	} {
 		if written := string(parsed(t, content).Bytes()); written != version1 {
@@ -42,9 +43,8 @@ func TestAFileEditedByHandReadsAsTheCleanOne(t *testing.T) {
 
 func TestAMistakeNamesItsLineAndCause(t *testing.T) {
 	for line, says := range map[string]string{
-		`{"op": "click", "target": "a",}`:                "it is not JSON",
 		`{“op”: “click”}`:                                "it is not JSON",
-		`{"op": "click", "target": "a"`:                  "it ends before its closing }",
+		`{"op": "click", "target": "a"`:                  "it ends before its closing bracket",
 		`["click"]`:                                      "it is not a JSON object",
 		`{"target": "a"}`:                                `the step has no "op"`,
 		`{"op": "click", "traget": "a"}`:                 `click: there is no parameter "traget"`,

@@ -1,8 +1,7 @@
-// Package sheet reads CSV as spreadsheets save it.
+// Package sheet reads CSV as spreadsheets save it, and writes CSV that is safe to open in one.
 package sheet
 
 import (
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -58,20 +57,27 @@ func Text(content []byte) (string, error) {
 
 // split returns the rows that hold anything, as far as the first that is malformed.
 func split(text string, separator rune) (rows []Row, err error) {
-	lines := strings.Split(text, "\n")
+	lineStarts := []int{0}
+	for line := range strings.Lines(text) {
+		lineStarts = append(lineStarts, lineStarts[len(lineStarts)-1]+len(line))
+	}
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace, reader.LazyQuotes = separator, -1, separator != '\t', true
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return rows, nil
-		} else if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-			return rows, AtLine(malformed.StartLine, "a quote is out of place or never closed").
-				WithHint(`Put quotes around a cell that has a quote in it, and double that: "5"" nails".`)
+		} else if err != nil {
+			return rows, fault.New(fault.InvalidFile, "%w", err)
 		}
-		for i := range cells {
-			if line, column := reader.FieldPos(i); line > len(lines) || column > len(lines[line-1]) || lines[line-1][column-1] != '"' {
-				cells[i] = strings.TrimSpace(cells[i])
+		for i, cell := range cells {
+			line, column := reader.FieldPos(i)
+			// Lazy quotes take 27" monitor, but would also let a quote that is never closed swallow the rows below.
+			if written := text[min(lineStarts[line-1]+column-1, len(text)):]; !strings.HasPrefix(written, `"`) {
+				cells[i] = strings.TrimSpace(cell)
+			} else if !strings.HasPrefix(written, `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`) {
+				return rows, AtLine(line, "a quote is out of place or never closed").
+					WithHint(`In a cell that starts with a quote, double each further one but the last: "5"" nails".`)
 			}
 		}
 		if line, _ := reader.FieldPos(0); strings.TrimSpace(strings.Join(cells, "")) != "" {
@@ -121,16 +127,6 @@ func keysOf(row Row) []string {
 	return keys
 }
 
-func isUnits(row Row) bool {
-	return !slices.ContainsFunc(row.Cells, func(cell string) bool {
-		return Key(cell) != "" && !(strings.IndexAny(cell, "([") == 0 && strings.LastIndexAny(cell, ")]") == len(cell)-1)
-	})
-}
-
-func isTotals(row Row) bool {
-	return slices.Contains(row.Cells, "") && slices.Contains([]string{"total", "totals", "grand_total", "sum"}, cmp.Or(keysOf(row)...))
-}
-
 // Record is a row's cells by the Key of their column.
 type Record struct {
 	Line   int
@@ -138,7 +134,8 @@ type Record struct {
 }
 
 // Records reads the columns that have one of the wanted keys. The header is the row that names most of them.
-func Records(content []byte, wanted []string) ([]Record, error) {
+// Without allRows, a row that may hold units or totals is an error.
+func Records(content []byte, wanted []string, allRows bool) ([]Record, error) {
 	rows, first, err := read(content, func(row Row) (named int) {
 		keys := keysOf(row)
 		for _, key := range wanted {
@@ -165,13 +162,10 @@ func Records(content []byte, wanted []string) ([]Record, error) {
 			WithHint("Give the file a header with the variables' names: %s.", strings.Join(wanted, ", "))
 	}
 	var records []Record
-	for i, row := range rows[first+1:] {
-		// Running such a row would submit a form with it.
-		if (i == 0 && isUnits(row)) || (first+i+2 == len(rows) && isTotals(row)) {
-			return nil, AtLine(row.Line, "it looks like a row of units or totals").WithHint("Remove it. If it is data, move it among the other rows.")
-		}
-		if slices.Equal(row.Cells, header.Cells) {
-			continue
+	body := slices.DeleteFunc(rows[first+1:], func(row Row) bool { return slices.Equal(row.Cells, header.Cells) })
+	for i, row := range body {
+		if doubt := notData(body, i); doubt != "" && !allRows {
+			return nil, AtLine(row.Line, "%s", doubt).WithHint("Remove it. If it is data, add --all-rows.")
 		}
 		if len(row.Cells) > len(keys) && strings.Join(row.Cells[len(keys):], "") != "" {
 			return nil, AtLine(row.Line, "it has %d cells, and the header %d", len(row.Cells), len(keys)).WithHint("Put quotes around a cell that has the separator in it.")

@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"bytes"
+	"encoding/csv"
 	"fmt"
 	"strings"
 	"testing"
@@ -28,7 +30,7 @@ func forms(t testing.TB) map[string]string {
 
 func TestOrdinaryFormsGiveTheSameRecords(t *testing.T) {
 	for name, content := range forms(t) {
-		records, err := Records([]byte(content), columns)
+		records, err := Records([]byte(content), columns, false)
 		if err != nil || len(records) != 2 || fmt.Sprint(records[0].Values, records[1].Values) != "map[city:Oslo, NO first_name:Åse] map[city: first_name:Bo]" {
 			t.Errorf("%s: %v, %v", name, records, err)
 		}
@@ -37,19 +39,78 @@ func TestOrdinaryFormsGiveTheSameRecords(t *testing.T) {
 
 func TestTheRestNameTheLineAndTheCause(t *testing.T) {
 	for content, says := range map[string]string{
-		"":                                    "no rows",
-		"first_name,city\n":                   "line 1: 0 rows",
-		"Åse,Oslo\n":                          "line 1: no column is named for a variable",
-		"first_name,city\nBo,x\nTotal,\n":     "line 3: it looks like a row of units or totals",
-		"first_name,city\n-,(town)\nBo,x\n":   "line 2: it looks like a row of units or totals",
-		"city,City\na,b\n":                    `line 1: two columns are named "city"`,
-		"first_name,city\n\nÅse,Oslo,NO\n":    "line 3: it has 3 cells, and the header 2",
-		"first_name;city\nÅse\n":              `line 2: it ends before the column "city"`,
-		"first_name;city\nBo;x\nÅse;\"Oslo\n": "line 3: a quote",
-		"first_name,city\n\xc5se,Oslo\n":      "line 2: it is not UTF-8",
+		"":                                     "no rows",
+		"first_name,city\n":                    "line 1: 0 rows",
+		"Åse,Oslo\n":                           "line 1: no column is named for a variable",
+		"first_name,city\nBo,x\nTotal,\n":      "line 3: it looks like a row of totals",
+		"first_name,city\n-,(town)\nBo,x\n":    "line 2: it looks like a row of units",
+		"city,City\na,b\n":                     `line 1: two columns are named "city"`,
+		"first_name,city\n\nÅse,Oslo,NO\n":     "line 3: it has 3 cells, and the header 2",
+		"first_name;city\nÅse\n":               `line 2: it ends before the column "city"`,
+		"first_name;city\nBo;x\nÅse;\"Oslo\n":  "line 3: a quote",
+		"first_name,city\n\"Bo,x\nÅse,\"y\"\n": "line 2: a quote",
+		"first_name,city\n\xc5se,Oslo\n":       "line 2: it is not UTF-8",
 	} {
-		if _, err := Records([]byte(content), columns); !fault.Is(err, fault.InvalidFile) || !strings.Contains(err.Error(), says) {
+		if _, err := Records([]byte(content), columns, false); !fault.Is(err, fault.InvalidFile) || !strings.Contains(err.Error(), says) {
 			t.Errorf("%q: %v", content, err)
+		}
+	}
+}
+
+func TestAQuoteInsideACellIsText(t *testing.T) {
+	records, err := Records([]byte("first_name,city\n27\" monitor,say \"hi\"\n\"5\"\" nails\",\"a\nb\""), columns, false)
+	if err != nil || fmt.Sprint(records) != "[{2 map[city:say \"hi\" first_name:27\" monitor]} {3 map[city:a\nb first_name:5\" nails]}]" {
+		t.Errorf("%v, %v", records, err)
+	}
+}
+
+func TestALastRowOfSumsRunsOnlyWhenAskedTo(t *testing.T) {
+	for content, isDoubtful := range map[string]bool{
+		"city,n\nOslo,10\nBern,20\nTotal,30":                    true,
+		"city,n\nOslo,10\nBern,20\nTotal:,31":                   true,
+		"city;note;n\nOslo;a;10\nBern;b;20\nSumme;;30":          true,
+		"city,note,n\nOslo,a,10\nBern,b,20\n,,30\n,,\n":         true,
+		"city,n\nOslo,10\nBern,20\n合計,30":                       true,
+		"city;n\nOslo;1.000,10 €\nBern;0,20 €\nAlle;1.000,30 €": true,
+		"city,n\nOslo,\"$1,000.10\"\nBern,(0.20)\nAll,$999.90":  true,
+		"city,n,mean\nOslo,10,2\nBern,20,4\n,30,3":              true,
+		"city,n\nOslo,10\n,10":                                  true,
+		"city,n\nOslo,10\nBern,10":                              false,
+		"city,n\nOslo,10\nBern,20\nRome,31":                     false,
+		"city,n\nOslo,0\nBern,0\nRome,0":                        false,
+		"id,city,note\n1,Oslo,a\n2,Bern,b\n3,Rome,":             false,
+		"city,n,zip\nOslo,10,150\nBern,20,3001\nRome,30,118":    false,
+		"city,n\nOslo,10\nBern,20\nRome,30\nLima,5":             false,
+		"city,country\nOslo,Norway\nTotal,France":               false,
+	} {
+		rows := strings.Count(strings.TrimRight(content, ",\n"), "\n")
+		_, err := Records([]byte(content), columns, false)
+		named := err != nil && strings.HasPrefix(err.Error(), fmt.Sprintf("line %d: ", rows+1)) && strings.Contains(fault.From(err).Hint, "--all-rows")
+		if (err != nil) != isDoubtful || named != isDoubtful {
+			t.Errorf("%q: %v", content, err)
+		}
+		if records, err := Records([]byte(content), columns, true); err != nil || len(records) != rows {
+			t.Errorf("%q with all rows: %v, %v", content, records, err)
+		}
+	}
+}
+
+func TestPageTextStaysTextAndNumbersStayNumbers(t *testing.T) {
+	read := func(cell string) string {
+		cells, err := csv.NewReader(bytes.NewReader(Write([][]string{{cell, ""}}))).Read()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return cells[0]
+	}
+	for _, formula := range []string{`=HYPERLINK("http://a.test","x")`, "@SUM(1)", "+1+cmd", "-2+3", "-1-1", "\t=1", " =1", "\u200b=1", "＝1", "-A1", "+1 555 0100", "-1\n=2"} {
+		if got := read(formula); got != "'"+formula {
+			t.Errorf("%q was written as %q", formula, got)
+		}
+	}
+	for _, plain := range []string{"", "-", "-5", "-1,234.50", "-1.234,5 €", "-$5.00", "+3.2%", "-.5", "-1e-5", "-1\u00a0234", "a=b", "27\" monitor"} {
+		if got := read(plain); got != plain {
+			t.Errorf("%q was written as %q", plain, got)
 		}
 	}
 }
@@ -71,7 +132,7 @@ func FuzzRecords(f *testing.F) {
 	}
 	f.Add([]byte("url,to\nhttps://a.test/old,/new\n"))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		records, err := Records(content, columns)
+		records, err := Records(content, columns, false)
 		if (err == nil) == (len(records) == 0) || (err != nil && !fault.Is(err, fault.InvalidFile)) {
 			t.Fatal(records, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -82,9 +83,12 @@ func (a *app) report(outcome api.Outcome) int {
 		status = outcome.Error.Code.Meaning().Exit
 	}
 	if a.json {
-		encoder := json.NewEncoder(a.stdout)
+		var encoded strings.Builder
+		encoder := json.NewEncoder(&encoded)
 		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(outcome) // With stdout gone there is nobody to tell.
+		_ = encoder.Encode(outcome) // Its result was JSON when it arrived.
+		// Such characters stand only inside strings, where their escapes mean the same.
+		fmt.Fprint(a.stdout, api.Printable(encoded.String()))
 		return status
 	}
 	if outcome.Text != "" {

@@ -9,6 +9,7 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/api/handwritten"
 )
 
 // addOperations makes a command of each operation. Only those that the arguments mention get their
@@ -113,9 +114,8 @@ func callCommand(a *app) *cobra.Command {
 				}
 			}
 			var params map[string]json.RawMessage
-			if err := json.Unmarshal([]byte(text), &params); err != nil || params == nil {
-				return fault.New(fault.InvalidParams, "the parameters must be one JSON object").
-					WithHint(`Quote them for the shell: tabwire call click '{"target": "e7"}'`)
+			if objects, err := handwritten.Objects(text); len(objects) != 1 || json.Unmarshal(objects[0].JSON, &params) != nil {
+				return notOneObject(err)
 			}
 			for name, value := range common {
 				if *value != "" {
@@ -132,4 +132,12 @@ func callCommand(a *app) *cobra.Command {
 	command.Flags().StringVar(common["tab"], "tab", "", "Tab `id`; default: the working tab")
 	command.Flags().StringVar(common["timeout"], "timeout", "", "Deadline, as a `duration` such as 30s")
 	return command
+}
+
+func notOneObject(cause error) error {
+	message := "the parameters must be one JSON object"
+	if cause != nil {
+		message += ": " + cause.Error()
+	}
+	return fault.New(fault.InvalidParams, "%s", message).WithHint(`Quote them for the shell: tabwire call click '{"target": "e7"}'`)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -121,14 +123,14 @@ func readInput(stdin io.Reader) (string, error) {
 }
 
 func readWhole(stdin io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(stdin, maxStdinBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(stdin, unicode.BOMOverride(transform.Nop)), maxStdinBytes+1))
 	if err != nil {
 		return "", fault.New(fault.FileError, "cannot read stdin: %w", err)
 	}
 	if len(data) > maxStdinBytes {
 		return "", fault.New(fault.TooLarge, "stdin holds more than %d MiB", maxStdinBytes>>20)
 	}
-	return strings.TrimPrefix(string(data), "\uFEFF"), nil
+	return string(data), nil
 }
 
 func takesMany(param api.Param) bool { return param.IsList() || param.Type == api.TypeObject }

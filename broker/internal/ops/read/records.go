@@ -1,14 +1,13 @@
 package read
 
 import (
-	"bytes"
-	"encoding/csv"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/api/sheet"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
 )
@@ -64,12 +63,8 @@ func tableRows(c *page.Call, p api.TableParams) (api.Rows, error) {
 	for _, row := range all {
 		records = append(records, row.Cells)
 	}
-	var content bytes.Buffer
-	if err := csv.NewWriter(&content).WriteAll(records); err != nil {
-		return rows, err
-	}
 	rows.Rows, rows.InFile = all[:shown], len(all)
-	rows.File, err = c.Files.Send(api.FileInfo{Path: p.File, Name: "table.csv", MIME: "text/csv"}, content.Bytes())
+	rows.File, err = c.Files.Send(api.FileInfo{Path: p.File, Name: "table.csv", MIME: "text/csv"}, sheet.Write(records))
 	return rows, err
 }
 
