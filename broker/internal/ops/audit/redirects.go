@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"bytes"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"net/url"
 	"strings"
@@ -140,16 +138,9 @@ func chainsAsCSV(chains []api.Chain) []byte {
 	rows := [][]string{{"url", "final_url", "status", "redirects", "expected", "problem", "chain"}}
 	for _, chain := range chains {
 		last := chain.Hops[len(chain.Hops)-1]
-		row := []string{chain.Hops[0].URL, last.URL, fmt.Sprint(last.Status), fmt.Sprint(len(chain.Hops) - 1), chain.Expected, chain.Problem, api.Chain{Hops: chain.Hops}.String()}
-		for i, cell := range row {
-			// A spreadsheet would run it as a formula.
-			if strings.IndexAny(cell, "=+-@\t\r") == 0 {
-				row[i] = "'" + cell
-			}
-		}
-		rows = append(rows, row)
+		rows = append(rows, []string{
+			chain.Hops[0].URL, last.URL, fmt.Sprint(last.Status), fmt.Sprint(len(chain.Hops) - 1), chain.Expected, chain.Problem, api.Chain{Hops: chain.Hops}.String(),
+		})
 	}
-	var content bytes.Buffer
-	_ = csv.NewWriter(&content).WriteAll(rows) // A buffer takes everything.
-	return content.Bytes()
+	return sheet.Write(rows)
 }
