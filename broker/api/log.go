@@ -33,6 +33,9 @@ type LogParams struct {
 // OutcomeOK is the outcome of a call that succeeded. Any other is an error's code.
 const OutcomeOK = "ok"
 
+// OpLogLost is the line that stands for those which could not be written, as on a full disk.
+const OpLogLost = "log.lost"
+
 // LogEntry is one line of the audit log.
 type LogEntry struct {
 	Version int       `json:"version"`
@@ -47,11 +50,15 @@ type LogEntry struct {
 	Origin       string  `json:"origin,omitempty"`
 	Outcome      string  `json:"outcome"`
 	Milliseconds float64 `json:"ms"`
+	// Lost is how many lines an OpLogLost stands for.
+	Lost int `json:"lost,omitempty"`
 }
 
 // LogResult is the newest lines of the audit log, oldest first.
 type LogResult struct {
 	Entries []LogEntry `json:"entries"`
+	// Lost counts the lines of all owners that could not be written since the broker started.
+	Lost int `json:"lost,omitempty"`
 }
 
 // Text implements Result.
@@ -60,8 +67,18 @@ func (r LogResult) Text() string {
 	for i, e := range r.Entries {
 		who := strings.TrimSuffix(cmp.Or(e.Owner, "-")+"/"+e.Session, "/")
 		lines[i] = OneLine(fmt.Sprintf("%s %s %s %s %s %.0fms", e.Time.Format(time.RFC3339), who, e.Op, e.Origin, e.Outcome, e.Milliseconds))
+		if e.Lost > 0 {
+			lines[i] = fmt.Sprintf("%s %s could not be written from here on", e.Time.Format(time.RFC3339), Count(e.Lost, "line"))
+		}
+	}
+	if r.Lost > 0 {
+		lines = append(lines, "warning: "+lostLines(r.Lost))
 	}
 	return cmp.Or(Lines(lines...), "no lines")
+}
+
+func lostLines(count int) string {
+	return "the audit log has lost " + Count(count, "line") + " since the broker started"
 }
 
 // MetricsResult is what has been counted since the broker started.

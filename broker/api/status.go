@@ -2,8 +2,10 @@ package api
 
 import (
 	"fmt"
+	"slices"
 
 	"tabwire/auth"
+	"tabwire/auth/fault"
 )
 
 // The operations on the session itself.
@@ -44,6 +46,11 @@ type StatusResult struct {
 	Session  string          `json:"session"`
 	Tab      string          `json:"tab,omitempty"`
 	Browsers []BrowserStatus `json:"browsers"`
+	// LostLogLines counts what the audit log has lost since the broker started. LogError is set while it still fails.
+	LostLogLines int          `json:"lost_log_lines,omitempty"`
+	LogError     *fault.Error `json:"log_error,omitempty"`
+	// Warnings tell what a person should mend on the browser's machine.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // BrowserStatus is one browser that answered.
@@ -56,6 +63,8 @@ type BrowserStatus struct {
 	Access           string `json:"access"`
 	// Tabs counts the owner's.
 	Tabs int `json:"tabs"`
+	// Error is set if the browser can drive no tab at all, as under an administrator's policy.
+	Error *fault.Error `json:"error,omitempty"`
 }
 
 // Text implements Result.
@@ -76,7 +85,28 @@ func (r StatusResult) Text() string {
 	if r.Tab != "" {
 		session += "; working tab " + r.Tab
 	}
-	return Lines(append(lines, session)...)
+	lines = append(lines, session)
+	for _, warning := range r.AllWarnings() {
+		lines = append(lines, "warning  "+warning)
+	}
+	return Lines(lines...)
+}
+
+// AllWarnings puts into words all that is wrong, though the call got through.
+func (r StatusResult) AllWarnings() []string {
+	warnings := slices.Clone(r.Warnings)
+	if r.LostLogLines > 0 {
+		warnings = append(warnings, lostLines(r.LostLogLines))
+	}
+	if r.LogError != nil {
+		warnings = append(warnings, r.LogError.Message)
+	}
+	for _, b := range r.Browsers {
+		if b.Error != nil {
+			warnings = append(warnings, b.Name+": "+b.Error.Message)
+		}
+	}
+	return warnings
 }
 
 // IsPartial lets the hops that work be shown when no browser answers.

@@ -42,6 +42,32 @@ func TestLineCutShortCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestLostLinesAreCountedAndOwnedUpTo(t *testing.T) {
+	h := home.At(t.TempDir())
+	if err := os.Mkdir(h.Path(File), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	log := NewLog(h, slog.New(slog.DiscardHandler))
+	defer log.Close()
+	for range 3 {
+		log.Add(api.LogEntry{Op: "a"})
+	}
+	if lost, failure := log.Losses(); lost != 3 || failure == nil {
+		t.Fatal(lost, failure)
+	}
+	if err := os.Remove(h.Path(File)); err != nil {
+		t.Fatal(err)
+	}
+	log.Add(api.LogEntry{Op: "b"})
+	entries, err := log.Newest(10, "", everything)
+	if err != nil || len(entries) != 2 || entries[0].Op != api.OpLogLost || entries[0].Lost != 3 || entries[1].Op != "b" {
+		t.Errorf("got %v, %v", entries, err)
+	}
+	if lost, failure := log.Losses(); lost != 3 || failure != nil {
+		t.Error(lost, failure)
+	}
+}
+
 func TestMetricsGivePercentilesByOwner(t *testing.T) {
 	var metrics Metrics
 	for i := range 100 {

@@ -38,30 +38,63 @@ type Log struct {
 	mu       sync.Mutex
 	file     *os.File
 	size     int64
-	failing  bool
+	// lost counts every line that was not written. gap is the line that will own up to the latest, and failure why they were lost.
+	lost    int
+	gap     api.LogEntry
+	failure *fault.Error
 }
 
-// NewLog returns the home's log. A line that cannot be written is reported to problems, and the call goes on.
+// NewLog returns the home's log. A line that cannot be written is counted and reported to problems, and the call goes on.
 func NewLog(h home.Home, problems *slog.Logger) *Log {
 	return &Log{home: h, problems: problems, maxBytes: maxFileBytes}
 }
 
 // Add appends one line.
 func (l *Log) Add(entry api.LogEntry) {
-	entry.Version = logVersion
-	line, err := json.Marshal(entry)
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	err := l.recordGap()
 	if err == nil {
-		err = l.write(append(line, '\n'))
+		err = l.write(entry)
 	}
-	if err != nil && !l.failing {
+	if err == nil {
+		return
+	}
+	if l.failure == nil {
 		l.problems.Error("the audit log is losing lines", "reason", err)
+		l.gap = api.LogEntry{Time: entry.Time, Op: api.OpLogLost, Outcome: string(fault.FileError)}
 	}
-	l.failing = err != nil
+	l.lost++
+	l.gap.Lost++
+	l.failure = fault.File("write", "the audit log", err).WithHint("Free some space on the browser's machine, or mend %s in its tabwire home.", File)
 }
 
-func (l *Log) write(line []byte) error {
+// recordGap writes how many lines were lost, if any were since the last that was written.
+func (l *Log) recordGap() error {
+	if l.failure == nil {
+		return nil
+	}
+	err := l.write(l.gap)
+	if err == nil {
+		l.failure = nil
+	}
+	return err
+}
+
+// Losses counts the lines lost since the broker started. failure is nil if the log takes lines again.
+func (l *Log) Losses() (lost int, failure *fault.Error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_ = l.recordGap() // A failure stands.
+	return l.lost, l.failure
+}
+
+func (l *Log) write(entry api.LogEntry) error {
+	entry.Version = logVersion
+	line, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
 	if l.size >= l.maxBytes && l.rotating.TryLock() {
 		l.closeFile()
 		for age := keptFiles - 1; age > 0; age-- {
@@ -74,7 +107,7 @@ func (l *Log) write(line []byte) error {
 			return err
 		}
 	}
-	written, err := l.file.Write(line)
+	written, err := l.file.Write(append(line, '\n'))
 	if l.size += int64(written); err != nil {
 		l.closeFile()
 	}
@@ -114,6 +147,7 @@ func (l *Log) path(age int) string {
 func (l *Log) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	_ = l.recordGap() // The daemon's log has told of the failure.
 	l.closeFile()
 }
 

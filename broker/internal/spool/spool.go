@@ -36,6 +36,8 @@ type File struct {
 	memory  []byte
 	disk    *os.File
 	removed bool
+	// failure stays, because a later write would leave a hole in the file.
+	failure error
 }
 
 // Create starts an empty file. Its id, size and checksum are filled in here.
@@ -51,9 +53,11 @@ func (f *File) Write(p []byte) (int, error) {
 	if f.info.Size+int64(len(p)) > MaxFileSize {
 		return 0, fault.New(fault.TooLarge, "%s is over the limit of %d bytes a file", f.info.Name, int64(MaxFileSize))
 	}
-	if err := f.store(p); err != nil {
-		return 0, fault.New(fault.FileError, "the broker cannot hold %s: %w", f.info.Name, err).
-			WithHint("Free some disk space on the browser's machine.")
+	if f.failure == nil {
+		f.failure = f.store(p)
+	}
+	if f.failure != nil {
+		return 0, fault.File("keep", f.info.Name+" on the browser's machine", f.failure).WithHint("Free some disk space there.")
 	}
 	f.sum.Write(p)
 	f.info.Size += int64(len(p))

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"tabwire/auth/fault"
@@ -78,13 +79,17 @@ func save(c *session.Call, d *download, to api.Destination) (api.Download, error
 	case <-c.Done():
 		return api.Download{}, fault.From(context.Cause(c)).Within("%s", d.describe().Text())
 	}
-	d.claimed.Store(true)
+	wasClaimed := d.claimed.Swap(true)
 	if d.failure != nil {
 		return api.Download{}, fault.From(d.failure).Within("the download failed")
 	}
 	result := d.describe()
 	out := c.Files.Out(api.FileInfo{Path: cmp.Or(to.File, to.Dir), Name: result.Name})
-	if copied, err := io.Copy(out, d.content.Reader()); err != nil || copied != result.Bytes {
+	copied, err := io.Copy(out, d.content.Reader())
+	if unwritten, ok := errors.AsType[*fault.Error](err); ok {
+		d.claimed.Store(wasClaimed)
+		return api.Download{}, unwritten.WithHint("%s Then `downloads wait %s` saves it.", unwritten.Hint, result.ID)
+	} else if err != nil || copied != result.Bytes {
 		return api.Download{}, fault.New(fault.FileError, "the broker no longer holds %s", result.ID).WithHint("Download it again.")
 	}
 	result.File, result.SHA256 = out.Info().ID, out.Info().SHA256
