@@ -21,15 +21,25 @@ const (
 // Where programs keep credentials. A match is by whole, lower-case path elements.
 var (
 	secretFolders = []string{
-		".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".tabwire", ".mozilla",
-		".config/gcloud", ".config/gh", ".config/google-chrome", ".config/chromium", ".local/share/keyrings",
-		"library/keychains", "run/secrets", "etc/ssl/private",
+		".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".tabwire", ".mozilla", ".thunderbird",
+		".local/share/keyrings", "library/keychains", "library/cookies", "library/safari", "run/secrets", "etc/ssl/private",
+		".codex/auth.json", ".claude.json", ".gemini/oauth_creds.json", ".gemini/mcp-oauth-tokens.json", ".local/share/opencode/auth.json",
+		"tabwire-extension", "programdata/ssh", "windows/system32/config",
+	}
+	// settingsFolders are where Linux, its snaps, macOS and Windows keep a program's own folder.
+	settingsFolders = []string{".config", "snap", "library/application support", "appdata/local", "appdata/roaming"}
+	secretPrograms  = []string{
+		"google-chrome", "google-chrome-beta", "google-chrome-unstable", "google/chrome", "google/chrome beta", "google/chrome dev",
+		"google/chrome canary", "google/chrome sxs", "chromium", "bravesoftware", "vivaldi", "opera", "opera software", "com.operasoftware.opera",
+		"microsoft-edge", "microsoft-edge-beta", "microsoft-edge-dev", "microsoft edge", "microsoft edge beta", "microsoft edge dev",
+		"microsoft/edge", "microsoft/edge beta", "microsoft/edge dev", "arc/user data", "firefox", "mozilla",
+		"gcloud", "gh", "github cli", "github-copilot", "gnupg", "microsoft/credentials", "microsoft/protect", "microsoft/vault",
 	}
 	secretNames = []string{
 		".env", ".env.*", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".vault-token", ".htpasswd",
 		"id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk",
 		"credentials", "credentials.json", ".credentials.json", "credentials.toml", "kubeconfig",
-		"*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.ppk", "*.tfstate", ".*_history",
+		"*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.ppk", "*.tfstate", ".*_history", "consolehost_history.txt",
 	}
 	harmlessNames = []string{".env.example", ".env.sample", ".env.template"}
 	systemSecrets = []string{"/proc", "/etc/shadow", "/etc/gshadow"}
@@ -103,16 +113,35 @@ func within(root, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-func looksSecret(path string) bool {
-	lower := strings.ToLower(filepath.ToSlash(path))
-	name := strings.ToLower(filepath.Base(path))
+func looksSecret(file string) bool {
+	// Windows reads NAME., "NAME " and NAME:STREAM as the file NAME.
+	elements := strings.Split(strings.ToLower(strings.ReplaceAll(file, `\`, "/")), "/")
+	for i, element := range elements[1:] {
+		element, _, _ = strings.Cut(element, ":")
+		elements[i+1] = strings.TrimRight(element, ". ")
+	}
+	lower, name := strings.Join(elements, "/"), elements[len(elements)-1]
 	inFolder := func(folder string) bool { return strings.Contains(lower+"/", "/"+folder+"/") }
+	ofProgram := func(program string) bool {
+		inFlatpak := inFolder(".var/app") && inFolder("config/"+program)
+		return inFlatpak || slices.ContainsFunc(settingsFolders, func(parent string) bool { return inFolder(parent + "/" + program) })
+	}
 	under := func(place string) bool { return strings.HasPrefix(lower+"/", place+"/") }
 	named := func(pattern string) bool {
 		matched, _ := filepath.Match(pattern, name) // The patterns are well formed.
 		return matched && !slices.Contains(harmlessNames, name)
 	}
-	return slices.ContainsFunc(secretFolders, inFolder) || slices.ContainsFunc(systemSecrets, under) || slices.ContainsFunc(secretNames, named)
+	return slices.ContainsFunc(secretFolders, inFolder) || slices.ContainsFunc(secretPrograms, ofProgram) || isPairingFile(file) ||
+		slices.ContainsFunc(systemSecrets, under) || slices.ContainsFunc(secretNames, named)
+}
+
+// isPairingFile finds the extension's secret in a folder that the person named.
+func isPairingFile(file string) bool {
+	if !strings.EqualFold(filepath.Base(file), "pairing.json") {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(filepath.Dir(file), "manifest.json"))
+	return err == nil
 }
 
 // holdsPrivateKey finds a key under any name, as in a cloud service account's JSON.

@@ -83,6 +83,33 @@ func TestConfinement(t *testing.T) {
 	}
 }
 
+func TestCredentialsAreKnownOnEverySystem(t *testing.T) {
+	const mac, windows = "/Users/ann/Library/Application Support/", `C:\Users\Ann\AppData\`
+	named := t.TempDir()
+	write(t, filepath.Join(named, "manifest.json"), "{}")
+	for _, path := range []string{
+		mac + "Google/Chrome/Default/Cookies", mac + "Microsoft Edge/Default/Login Data", mac + "BraveSoftware/Brave-Browser/Local State",
+		mac + "Firefox/Profiles/a/logins.json", mac + "Arc/User Data/Default/Cookies", "/Users/ann/.config/gh/hosts.yml",
+		windows + `Local\Google\Chrome\User Data\Local State`, windows + `Local\Microsoft\Edge\User Data\Default\Network\Cookies`,
+		windows + `Roaming\GitHub CLI\hosts.yml`, windows + `Roaming\gcloud\credentials.db`, windows + `Roaming\Mozilla\Firefox\Profiles\a\key4.db`,
+		`C:\app\.env.`, `C:\app\.env::$DATA`, `C:\Users\Ann\.ssh \config`,
+		"/mnt/c/Users/Ann/AppData/Local/tabwire-extension/pairing.json", filepath.Join(named, "pairing.json"),
+		"/home/ann/.config/microsoft-edge/Default/Cookies", "/home/ann/.config/google-chrome/Default/Cookies", "/home/ann/snap/chromium/common/x",
+		"/home/ann/.var/app/com.google.Chrome/config/google-chrome/Local State", "/home/ann/.codex/auth.json", "/home/ann/.gemini/oauth_creds.json",
+	} {
+		if !looksSecret(path) {
+			t.Errorf("%s would be sent", path)
+		}
+	}
+	for _, path := range []string{
+		windows + `Local\Temp\shot.png`, mac + "MyApp/export.csv", "/src/chromium/a.png", "/app/config/firefox/a.json", "/app/pairing.json", "/app/.codex/config.toml", "/app/.env.example",
+	} {
+		if looksSecret(path) {
+			t.Errorf("%s is refused", path)
+		}
+	}
+}
+
 func TestPathsReplaceIDsAsText(t *testing.T) {
 	const path = `C:\a "b".png`
 	outcome := api.Outcome{Result: json.RawMessage(`{"file":"ID"}`), Text: "saved ID", Notes: []string{"ID"}, Error: fault.New(fault.AssertionFailed, "see ID")}
