@@ -13,7 +13,6 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
-	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/session"
 )
@@ -130,9 +129,8 @@ func (r *Runner) applyPolicy(c *session.Call, edit func(*loadedPolicy) (string, 
 	}
 	state := r.refreshState()
 	result := api.PolicyResult{File: r.config.Home.Path(auth.PolicyFile), Rules: state.Policy}
-	for _, rule := range result.Rules {
-		exists := slices.ContainsFunc(state.Owners, func(o bridge.Owner) bool { return strings.EqualFold(o.Name, rule.Owner) })
-		if rule.Owner != "" && !exists && !slices.Contains(result.UnknownOwners, rule.Owner) {
+	for _, rule := range rulesForNobody(result.Rules, state.Owners) {
+		if !slices.Contains(result.UnknownOwners, rule.Owner) {
 			result.UnknownOwners = append(result.UnknownOwners, rule.Owner)
 		}
 	}

@@ -156,7 +156,8 @@ func (r *Runner) recordHandlers() []session.Handler {
 				return (p.Owner == "" || entry.Owner == p.Owner) && (!p.Errors || entry.Outcome != api.OutcomeOK) &&
 					(p.Within == 0 || time.Since(entry.Time) <= p.Within.Std())
 			})
-			return api.LogResult{Entries: entries}, err
+			lost, _ := r.audit.Losses()
+			return api.LogResult{Entries: entries, Lost: lost}, err
 		}),
 		session.Handle(api.Metrics, func(c *session.Call, _ api.None) (api.MetricsResult, error) {
 			return api.MetricsResult{

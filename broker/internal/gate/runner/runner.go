@@ -97,6 +97,7 @@ func New(config Config) *Runner {
 	for _, handler := range slices.Concat(config.Handlers, r.policyHandlers(), r.recordHandlers()) {
 		r.handlers[handler.Op] = handler
 	}
+	r.handlers[api.Status.Operation] = r.withHealth(r.handlers[api.Status.Operation])
 	r.policy.current.Store(&loadedPolicy{})
 	if err := r.policy.reload(nil); err != nil {
 		config.Log.Warn("every site is closed until the policy is mended", "reason", err)
