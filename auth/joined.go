@@ -31,6 +31,15 @@ type Remote struct {
 	Token       string `json:"token"`
 }
 
+// Check fails for an entry whose token or pinned key is damaged. The rest of its list stays usable, and joining again mends it.
+func (r Remote) Check() error {
+	if isToken(r.Token) && r.Fingerprint != "" {
+		return nil
+	}
+	return fault.New(fault.InvalidFile, "%s is damaged: the entry for %.70q lacks a whole token or its host key", joinedFile, r.Name).
+		WithHint("Run `tabwire attach` again on the browser's machine, or `tabwire join` here with a new invite.")
+}
+
 // Joined is an agent machine's list of brokers.
 type Joined struct {
 	// Default names the broker of a caller that names none. Empty means this home's own.

@@ -1,8 +1,6 @@
 package auth
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 
 	"tabwire/auth/fault"
@@ -21,7 +19,7 @@ func (s *Store) Rotate(name, hash string, finish bool) error {
 		return fault.New(fault.Unsupported, "the browser machine's own token never crosses a network").
 			WithHint("To replace it, run `tabwire stop` and delete %s.", s.home.Path(localTokenFile))
 	}
-	if sum, err := hex.DecodeString(hash); err != nil || len(sum) != sha256.Size || hex.EncodeToString(sum) != hash {
+	if !isHash(hash) {
 		return fault.New(fault.InvalidParams, "hash must be 64 lower-case hexadecimal digits").WithHint("Run `tabwire rotate`, which makes it.")
 	}
 	isNew := func(token Token) bool { return token.Hash == hash }

@@ -105,9 +105,13 @@ func OpenStore(h home.Home) (*Store, error) {
 	if err := h.Load(storeFile, storeVersion, &state); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if name, damaged := state.firstDamaged(); damaged {
+		return nil, fault.New(fault.InvalidFile, "%s is damaged: the entry for %.70q lacks its id or a whole hash", h.Path(storeFile), name).
+			WithHint("Remove that entry, and attach or invite its machine again.")
+	}
 	s.adopt(state)
 	token, err := LocalToken(h)
-	if err != nil {
+	if err != nil && !fault.Is(err, fault.InvalidFile) {
 		return nil, err
 	}
 	if login, err := s.Check(token); err == nil && login.Name == LocalOwner {
@@ -278,6 +282,20 @@ func (s *Store) enliven(owner Owner, token Token) *liveToken {
 		context.AfterFunc(valid, func() { timer.Stop() })
 	}
 	return &liveToken{login: Login{Identity: owner.Identity(), Valid: valid}, expires: token.Expires, end: end}
+}
+
+func (s *stored) firstDamaged() (name string, found bool) {
+	for _, owner := range s.Owners {
+		if owner.ID == "" || slices.ContainsFunc(owner.Tokens, func(t Token) bool { return !isHash(t.Hash) }) {
+			return owner.Name, true
+		}
+	}
+	for _, invite := range s.Invites {
+		if !isHash(invite.Hash) {
+			return invite.Owner, true
+		}
+	}
+	return "", false
 }
 
 func (s *stored) index(name string) int {

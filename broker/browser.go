@@ -5,7 +5,6 @@ import (
 	"net"
 	"slices"
 	"strconv"
-	"strings"
 
 	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/forward"
@@ -28,10 +27,7 @@ import (
 	"tabwire/extension"
 )
 
-const (
-	pairingSecretFile = "pairing.secret"
-	extensionFolder   = "extension"
-)
+const extensionFolder = "extension"
 
 var errBrowserExited error = &fault.Error{Code: fault.NoBrowser, Message: "the launched browser exited", Hint: "Start the broker again."}
 
@@ -64,7 +60,7 @@ func WriteExtension(h home.Home) error {
 	if err != nil {
 		return err
 	}
-	secret, err := pairingSecret(h)
+	secret, err := auth.KeepPairingSecret(h)
 	if err != nil {
 		return err
 	}
@@ -76,18 +72,13 @@ func WriteExtension(h home.Home) error {
 	return extension.Write(ExtensionDir(h, settings), extension.Pairing{Port: port, Secret: secret})
 }
 
-func pairingSecret(h home.Home) (string, error) {
-	kept, err := keepSecret(h, pairingSecretFile, func() ([]byte, error) { return []byte(auth.NewSecret() + "\n"), nil })
-	return strings.TrimSpace(string(kept)), err
-}
-
 func (b *Broker) startBrowserSide(config Config, settings home.Settings, listener net.Listener) error {
 	port := listener.Addr().(*net.TCPAddr).Port
 	// A launching broker has a secret of its own, so the person's browser never obeys one that asks nobody.
 	secret := auth.NewSecret()
 	if !config.Launch {
 		var err error
-		if secret, err = pairingSecret(b.home); err != nil {
+		if secret, err = auth.KeepPairingSecret(b.home); err != nil {
 			return err
 		}
 		// Chrome may hold a good copy already, so a folder that is out of reach today does not stop the broker.

@@ -47,7 +47,7 @@ func (b *Broker) loadState() (err error) {
 	if b.server.Store, err = auth.OpenStore(b.home); err != nil {
 		return err
 	}
-	key, err := keepSecret(b.home, hostKeyFile, tunnel.GenerateHostKey)
+	key, err := keepHostKey(b.home)
 	if err != nil {
 		return err
 	}
@@ -63,16 +63,16 @@ func (b *Broker) loadState() (err error) {
 	return err
 }
 
-// keepSecret reads a secret of the home, making it the first time.
-func keepSecret(h home.Home, name string, generate func() ([]byte, error)) ([]byte, error) {
-	secret, err := h.ReadSecret(name)
+// keepHostKey reads the home's key, making it the first time.
+func keepHostKey(h home.Home) ([]byte, error) {
+	key, err := h.ReadSecret(hostKeyFile)
 	if !errors.Is(err, fs.ErrNotExist) {
-		return secret, err
+		return key, err
 	}
-	if secret, err = generate(); err != nil {
+	if key, err = tunnel.GenerateHostKey(); err != nil {
 		return nil, err
 	}
-	return secret, h.WriteFile(name, secret)
+	return key, h.WriteFile(hostKeyFile, key)
 }
 
 func (b *Broker) listen(config Config, settings home.Settings) (ssh, bridge net.Listener, err error) {

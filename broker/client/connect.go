@@ -55,11 +55,14 @@ func (c *Client) resolve(admin bool) (destination, error) {
 		return ownBroker, nil
 	}
 	if admin && c.options.Broker == "" {
-		if token, _ := auth.LocalToken(c.options.Home); token != "" {
+		if token, err := auth.LocalToken(c.options.Home); token != "" || fault.Is(err, fault.InvalidFile) {
 			return ownBroker, nil
 		}
 	}
 	remote, err := joined.Find(name)
+	if err == nil {
+		err = remote.Check()
+	}
 	return viaLink(remote), err
 }
 

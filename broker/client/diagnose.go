@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -81,7 +83,14 @@ func (c *Client) Diagnose(ctx context.Context) Diagnosis {
 		}
 		diagnosis.Hops = append(diagnosis.Hops, hop)
 	}
-	diagnosis.Status, diagnosis.Warnings = e.status, e.warnings
+	// Calls do not need the log, so it is a hop only while it fails.
+	if failure := e.status.LogError; failure != nil {
+		diagnosis.Hops = append(diagnosis.Hops, Hop{Name: "audit log", State: HopBroken, Detail: failure.Message, Error: failure})
+	}
+	diagnosis.Status, diagnosis.Warnings = e.status, append(e.warnings, e.status.AllWarnings()...)
+	diagnosis.Warnings = slices.DeleteFunc(diagnosis.Warnings, func(warning string) bool {
+		return slices.ContainsFunc(diagnosis.Hops, func(hop Hop) bool { return hop.Error != nil && strings.HasSuffix(warning, hop.Error.Message) })
+	})
 	return diagnosis
 }
 
@@ -97,7 +106,11 @@ func (e *examination) client(context.Context) (detail string, err error) {
 	if e.to, err = e.resolve(false); err != nil {
 		return "", err
 	}
-	if _, err := auth.LocalToken(e.Home()); err != nil {
+	// A broker that starts replaces a damaged token, and the broker's hop tells of one that stays.
+	if _, err := auth.LocalToken(e.Home()); err != nil && !fault.Is(err, fault.InvalidFile) {
+		return "", err
+	}
+	if _, err := auth.ReadPairingSecret(e.Home()); err != nil && !errors.Is(err, fs.ErrNotExist) && e.to.daemon == home.Broker {
 		return "", err
 	}
 	return fmt.Sprintf("tabwire %s, home %s", api.Version, e.Home().Path()), nil
@@ -170,6 +183,9 @@ func (e *examination) extension(context.Context) (string, error) {
 			e.warnings = append(e.warnings, fmt.Sprintf("the extension in %s is version %s, and the broker %s; update the older one",
 				browser.Name, browser.ExtensionVersion, e.status.Version))
 		}
+	}
+	if e.err == nil && len(names) > 0 && !slices.ContainsFunc(e.status.Browsers, func(b api.BrowserStatus) bool { return b.Error == nil }) {
+		return "", e.status.Browsers[0].Error
 	}
 	return strings.Join(names, ", "), e.err
 }
