@@ -2,28 +2,21 @@
 package deploy
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
-	"unicode/utf16"
 
 	"tabwire/auth/fault"
+	"tabwire/auth/wsl"
 	"tabwire/extension"
 )
 
 const (
-	// windowsTimeout bounds a call from WSL into Windows, whose first can be slow.
-	windowsTimeout = 15 * time.Second
 	// chromeOSFiles is where Crostini mounts the folders that the person shared with Linux.
 	chromeOSFiles = "/mnt/chromeos/MyFiles"
-	windowsShell  = "/mnt/c/Windows/System32/cmd.exe"
 	folderName    = "tabwire-extension"
 )
 
@@ -49,9 +42,8 @@ func FindOutside() Outside { return findOutside("") }
 
 func findOutside(root string) Outside {
 	exists := func(path string) bool { _, err := os.Stat(root + path); return err == nil }
-	// The kernel's name would also match a Docker Desktop container, which has no way to Windows.
 	switch {
-	case os.Getenv("WSL_DISTRO_NAME") != "" || exists("/run/WSL"):
+	case wsl.Windows{Root: root}.Hosts():
 		return Outside{System: Windows, root: root}
 	case exists("/dev/.cros_milestone"):
 		return Outside{System: ChromeOS, root: root}
@@ -72,18 +64,7 @@ func (o Outside) ExtensionDir(ctx context.Context) (string, error) {
 }
 
 func (o Outside) windowsDir(ctx context.Context) (string, error) {
-	shell, err := exec.LookPath("cmd.exe")
-	if err != nil {
-		shell = o.root + windowsShell // Many people take Windows off their PATH.
-	}
-	// /u asks for UTF-16, since a profile's name need not fit the console's code page.
-	profile, err := output(ctx, shell, "/d", "/u", "/c", "echo", "%LOCALAPPDATA%")
-	if err == nil {
-		profile, err = output(ctx, "wslpath", "-u", profile)
-	}
-	if err == nil {
-		_, err = os.Stat(profile)
-	}
+	profile, err := wsl.Windows{Root: o.root}.Folder(ctx, "LOCALAPPDATA")
 	if err != nil {
 		return "", fault.New(fault.FileError, "cannot find your Windows profile from WSL: %w", err).
 			WithHint("Name a folder on a Windows drive: tabwire setup --extension-dir /mnt/c/Users/YOU/AppData/Local/%s", folderName)
@@ -111,7 +92,7 @@ func (o Outside) ShownPath(ctx context.Context, dir string) string {
 		return "My files" + rest
 	}
 	if o.System == Windows {
-		if path, err := output(ctx, "wslpath", "-w", dir); err == nil {
+		if path, err := (wsl.Windows{Root: o.root}).PathOf(ctx, dir); err == nil {
 			return path
 		}
 	}
@@ -129,23 +110,4 @@ func OwnFolder(named string) (string, error) {
 		return dir, nil
 	}
 	return filepath.Join(dir, folderName), nil
-}
-
-func output(ctx context.Context, program string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, windowsTimeout)
-	defer cancel()
-	said, err := exec.CommandContext(ctx, program, args...).Output()
-	return strings.TrimSpace(decodeWindows(said)), err
-}
-
-// decodeWindows reads UTF-16 if that is what the output is.
-func decodeWindows(said []byte) string {
-	if !bytes.Contains(said, []byte{0}) {
-		return string(said)
-	}
-	units := make([]uint16, len(said)/2)
-	for i := range units {
-		units[i] = binary.LittleEndian.Uint16(said[2*i:])
-	}
-	return string(utf16.Decode(units))
 }

@@ -28,7 +28,7 @@ func TestInWSLTheExtensionGoesToTheWindowsProfile(t *testing.T) {
 		t.Fatal("with no way to Windows:", err)
 	}
 	// Stand-ins: cmd.exe prints C:\é in UTF-16, and is not on the PATH.
-	put(t, root+windowsShell, "#!/bin/sh\nprintf 'C\\0:\\0\\\\\\0\\351\\0\\r\\0\\n\\0'")
+	put(t, root+"/mnt/c/Windows/System32/cmd.exe", "#!/bin/sh\nprintf 'C\\0:\\0\\\\\\0\\351\\0\\r\\0\\n\\0'")
 	put(t, root+"/bin/wslpath", "#!/bin/sh\ncase \"$*\" in '-u C:\\é') echo "+root+"/mnt/c;; -w*) printf %s 'C:\\é\\shown';; *) exit 1;; esac")
 	dir, err := outside.ExtensionDir(t.Context())
 	if shown := outside.ShownPath(t.Context(), dir); dir != root+"/mnt/c/"+folderName || shown != `C:\é\shown` || err != nil {

@@ -19,6 +19,7 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
+	"tabwire/auth/wsl"
 )
 
 const (
@@ -105,6 +106,8 @@ type Status struct {
 	Current   bool `json:"current"`
 	// Active says that the manager has it loaded.
 	Active bool `json:"active"`
+	// Warning says what the person must still do for it to keep the broker up.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Status reads the unit, and asks the manager.
@@ -114,6 +117,10 @@ func (s Service) Status(ctx context.Context) Status {
 	have := decode(stored)
 	if status.Installed = strings.Contains(have, s.homeArgument()); status.Installed {
 		status.Current, status.Active = have == s.Unit(), run(ctx, s.manager.active) == nil
+		if windows := (wsl.Windows{}); windows.Hosts() && !windows.KeepsDistros(ctx) {
+			status.Warning = "WSL stops this distro, and the broker with it, soon after its last terminal closes; " +
+				`put instanceIdleTimeout=-1 under [general] in %USERPROFILE%\.wslconfig, and run ` + "`wsl --shutdown`"
+		}
 	}
 	return status
 }

@@ -23,6 +23,11 @@ func doctorCommand(a *app) *cobra.Command {
 				return err
 			}
 			diagnosis := c.Diagnose(command.Context())
+			if login, err := loginService(c.Home()); err == nil {
+				if warning := login.Status(command.Context()).Warning; warning != "" {
+					diagnosis.Warnings = append(diagnosis.Warnings, warning)
+				}
+			}
 			if report {
 				return a.print(newBugReport(command.Context(), c.Home(), diagnosis))
 			}

@@ -10,6 +10,7 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
+	"tabwire/broker/api"
 	"tabwire/deploy"
 	"tabwire/deploy/service"
 )
@@ -118,7 +119,7 @@ func (s serviceStatus) Text() string {
 	case !s.Active:
 		return fmt.Sprintf("%s is installed, but %s is not running it; `tabwire service install` starts it", s.Unit, s.Manager)
 	}
-	return fmt.Sprintf("%s starts the broker at login: %s", s.Manager, s.Unit)
+	return api.Lines(fmt.Sprintf("%s starts the broker at login: %s", s.Manager, s.Unit), s.Warning)
 }
 
 type serviceUnit struct {
