@@ -2,6 +2,7 @@ package broker
 
 import (
 	"cmp"
+	"context"
 	"net"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
+	"tabwire/auth/wsl"
 	"tabwire/bridge"
 	"tabwire/bridge/launch"
 	"tabwire/broker/api"
@@ -157,7 +159,11 @@ func observe(c *session.Call, run func(*session.Call) (api.Result, error)) (api.
 }
 
 func (b *Broker) startForwards() (err error) {
-	if b.forwards, err = forward.NewTable(forward.Config{Home: b.home, Hub: b.hub, Open: b.server.OpenToOwner, Log: b.log}); err == nil {
+	config := forward.Config{Home: b.home, Hub: b.hub, Open: b.server.OpenToOwner, Log: b.log}
+	if windows := (wsl.Windows{}); windows.Hosts() && b.launched == nil {
+		config.AwaitRelay = func(ctx context.Context, port int) error { return windows.AwaitRelay(ctx, port, b.ownPorts()[0]) }
+	}
+	if b.forwards, err = forward.NewTable(config); err == nil {
 		b.cleanUps = append(b.cleanUps, b.forwards.Close)
 	}
 	return err

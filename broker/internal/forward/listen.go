@@ -30,9 +30,9 @@ func (t *Table) bind(f *forward) error {
 		f.unbind = func() {}
 		return nil
 	}
-	listeners, err := listenLoopback(t.life, f.BrowserPort)
+	listeners, err := t.listenForBrowser(f.BrowserPort)
 	for try := 1; err != nil && f.BrowserPort == 0 && try < anyPortTries; try++ {
-		listeners, err = listenLoopback(t.life, 0)
+		listeners, err = t.listenForBrowser(0)
 	}
 	if err != nil {
 		return err

@@ -39,7 +39,9 @@ type Config struct {
 	Hub *bridge.Hub
 	// Open starts a stream to an owner's link, and sends its first frame.
 	Open func(ctx context.Context, owner string, open api.Open) (*tunnel.Conn, error)
-	Log  *slog.Logger
+	// AwaitRelay is set where the browser has a loopback of its own. It returns once that leads to a port which was just opened.
+	AwaitRelay func(ctx context.Context, port int) error
+	Log        *slog.Logger
 }
 
 // Machine is an owner's machine, as its newest tunnel shows it.
