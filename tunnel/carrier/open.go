@@ -84,7 +84,8 @@ func (t Target) converse(ctx context.Context, options Options, finish func(*dial
 	if err != nil {
 		return nil, Far{}, err
 	}
-	args, err := t.arguments(ctx, options.Mode, container)
+	connectTimeout := t.connectTimeout(ctx)
+	args, err := t.arguments(ctx, options.Mode, container, connectTimeout)
 	if err != nil {
 		return nil, Far{}, err
 	}
@@ -96,7 +97,8 @@ func (t Target) converse(ctx context.Context, options Options, finish func(*dial
 	if options.Mode == Foreground {
 		d.patience = promptTimeout
 	}
-	d.watchdog = time.AfterFunc(d.patience, func() {
+	d.connecting = connectTimeout
+	d.watchdog = time.AfterFunc(d.connecting+d.patience, func() {
 		d.silent.Store(true)
 		_ = p.Close()
 	})
@@ -119,11 +121,12 @@ func (t Target) converse(ctx context.Context, options Options, finish func(*dial
 // dialogue is the near side of bootstrap.sh.
 type dialogue struct {
 	*process
-	options  Options
-	patience time.Duration
-	watchdog *time.Timer
-	silent   atomic.Bool
-	noise    int
+	options Options
+	// connecting adds to patience until the far side has said its first word.
+	patience, connecting time.Duration
+	watchdog             *time.Timer
+	silent               atomic.Bool
+	noise                int
 }
 
 func (d *dialogue) prepare(ctx context.Context, container Container) (Far, error) {
@@ -248,6 +251,7 @@ func (d *dialogue) hear(wanted ...string) (word, rest string, err error) {
 			}
 			continue
 		}
+		d.connecting = 0
 		d.watchdog.Reset(d.patience)
 		word, rest, _ = strings.Cut(strings.TrimSpace(plainText([]byte(said))), " ")
 		switch {
@@ -272,7 +276,7 @@ func cannotInstall(why string) error {
 func (d *dialogue) ended() error {
 	failure := d.failure()
 	if d.silent.Load() {
-		return passing("the far side was silent for %v; %s", d.patience, failure.Message)
+		return passing("the far side was silent for %v; %s", d.connecting+d.patience, failure.Message)
 	}
 	return failure
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -102,7 +103,7 @@ func (t Target) failure(complaint string, exit error) *fault.Error {
 	case slices.ContainsFunc(loginRefusals, func(words string) bool { return strings.Contains(complaint, words) }):
 		return fault.New(fault.LoginFailed, "%s was not let in: %s", program, complaint)
 	case complaint != "":
-		return passing("%s failed: %s", program, complaint)
+		return explainRoute(runtime.GOOS, passing("%s failed: %s", program, complaint))
 	case exit != nil:
 		return passing("%s failed: %v", program, exit)
 	}

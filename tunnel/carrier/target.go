@@ -7,12 +7,14 @@ package carrier
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"tabwire/auth/fault"
@@ -158,10 +160,10 @@ const (
 
 // arguments is the command line, after the program, that runs `sh` on the far side.
 // `sh` alone means the same whether the prefix passes its arguments on as they are or through a shell.
-func (t Target) arguments(ctx context.Context, mode Mode, in Container) ([]string, error) {
+func (t Target) arguments(ctx context.Context, mode Mode, in Container, connectTimeout time.Duration) ([]string, error) {
 	switch t.Kind {
 	case SSH:
-		return t.sshArguments(mode), nil
+		return t.sshArguments(mode, connectTimeout), nil
 	case Docker, Podman, Devcontainer:
 		return t.execArguments(cmp.Or(in.ID, t.Name), cmp.Or(t.User, in.User)), nil
 	case Kubernetes:
@@ -175,13 +177,13 @@ func (t Target) arguments(ctx context.Context, mode Mode, in Container) ([]strin
 	return nil, fault.New(fault.VersionMismatch, "this tabwire knows no target of kind %q", t.Kind)
 }
 
-func (t Target) sshArguments(mode Mode) []string {
+func (t Target) sshArguments(mode Mode, connectTimeout time.Duration) []string {
 	// No terminal, agent, display or port goes along, whatever the user's config says. A shared
 	// connection is used if there is one, but this one never becomes it, since it may be killed.
 	args := []string{"-T", "-a", "-x", "-e", "none"}
 	options := []string{
 		"ClearAllForwardings=yes", "Tunnel=no", "GSSAPIDelegateCredentials=no", "PermitLocalCommand=no", "RemoteCommand=none",
-		"ControlMaster=no", "ConnectTimeout=10", "LogLevel=ERROR",
+		"ControlMaster=no", fmt.Sprintf("ConnectTimeout=%.0f", connectTimeout.Seconds()), "LogLevel=ERROR",
 	}
 	if mode != Foreground {
 		options = append(options, "BatchMode=yes")
@@ -189,7 +191,11 @@ func (t Target) sshArguments(mode Mode) []string {
 	for _, option := range options {
 		args = append(args, "-o", option)
 	}
-	return append(withOption(withOption(args, "-p", t.Port), "-l", t.User), "--", t.Name, "sh")
+	return append(append(args, t.sshDestination()...), "sh")
+}
+
+func (t Target) sshDestination() []string {
+	return append(withOption(withOption(nil, "-p", t.Port), "-l", t.User), "--", t.Name)
 }
 
 func (t Target) wslArguments(ctx context.Context, mode Mode) ([]string, error) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 
@@ -58,7 +59,7 @@ func DialTCP(ctx context.Context, address string) (net.Conn, error) {
 func dialGreeted(ctx context.Context, address string) (net.Conn, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
-		return nil, fault.New(fault.NotConnected, "%v", err)
+		return nil, explainRoute(runtime.GOOS, fault.New(fault.NotConnected, "%v", err))
 	}
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	greeted := greetedConn{Conn: conn, reader: bufio.NewReader(conn)}
