@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -87,6 +88,9 @@ func (a *app) describeOperation(command *cobra.Command, op *api.Operation) {
 		params, err := given.params(unmarked(args), a.stdin)
 		if err != nil {
 			return err
+		}
+		for _, note := range given.notes {
+			fmt.Fprintln(a.stderr, "note:", note)
 		}
 		return a.call(command.Context(), op.Name, params)
 	}

@@ -23,6 +23,8 @@ type givenParams struct {
 	op                     *api.Operation
 	values                 map[string][]string
 	fromStdin, keepNewline bool
+	// notes tell of doubts about the values.
+	notes []string
 	// secret names the parameter that only stdin may give.
 	secret string
 }
@@ -75,7 +77,9 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 			open = append(open, param)
 		}
 	}
+	typed := len(args)
 	args, err := g.withStdin(args, open, stdin)
+	piped := args[min(typed, len(args)):]
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +102,17 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 		}
 	}
 	for name, values := range g.values {
-		if param, _ := g.op.Param(name); len(values) > 0 {
+		param, _ := g.op.Param(name)
+		for i, value := range values {
+			var note string
+			if !slices.Contains(piped, value) {
+				values[i], note = undoGitBash(param, value)
+			}
+			if note != "" {
+				g.notes = append(g.notes, note)
+			}
+		}
+		if len(values) > 0 {
 			if params[name], err = encodeParam(param, values); err != nil {
 				return nil, err
 			}
