@@ -6,6 +6,7 @@ const COPIED_MS = 1500;
 const AGENTS = [
   ['claude', 'Claude Code'],
   ['codex', 'Codex'],
+  ['gemini', 'Gemini CLI'],
   ['cursor', 'Cursor'],
   ['copilot', 'VS Code Copilot'],
   ['opencode', 'OpenCode'],
