@@ -23,8 +23,8 @@ type Agent struct {
 	joined  bool
 	user    func(Machine) places
 	project places
-	// projectNote tells what the person must still do for a project's server.
-	projectNote string
+	// note tells what the person must still do for any server, and projectNote for a project's.
+	note, projectNote string
 }
 
 // places are an agent's files for one scope. Those of a project are relative, with slashes.
@@ -56,6 +56,14 @@ var All = []Agent{
 		},
 		project:     places{[]string{".codex/config.toml"}, ".agents/skills"},
 		projectNote: "Codex reads a project's config only once you trust the project.",
+	},
+	{
+		Name: "gemini", Title: "Gemini CLI", section: "mcpServers",
+		user: func(m Machine) places {
+			return in(filepath.Join(cmp.Or(m.Getenv("GEMINI_CLI_HOME"), m.UserDir), ".gemini"), "settings.json")
+		},
+		project: in(".gemini", "settings.json"),
+		note:    "Gemini CLI starts servers only in a folder that you have trusted.",
 	},
 	{
 		Name: "cursor", Title: "Cursor", section: "mcpServers", kind: "stdio",
@@ -106,7 +114,7 @@ var All = []Agent{
 	},
 }
 
-var aliases = map[string]string{"claude-code": "claude", "vscode": "copilot", "generic": "agents", ".agents": "agents"}
+var aliases = map[string]string{"claude-code": "claude", "gemini-cli": "gemini", "vscode": "copilot", "generic": "agents", ".agents": "agents"}
 
 // Names lists what `tabwire install` takes.
 func Names() (names []string) {

@@ -118,7 +118,10 @@ func (r Request) Status() []Item {
 func (r Request) Notes() (notes []string) {
 	for _, agent := range r.Agents {
 		switch {
-		case r.Project == "" || r.Only == Skill:
+		case r.Only == Skill:
+		case agent.note != "":
+			notes = append(notes, agent.note)
+		case r.Project == "":
 		case len(agent.project.configs) == 0:
 			notes = append(notes, fmt.Sprintf("For %s the server is registered only per user: tabwire install %s --only mcp", agent.Title, agent.Name))
 		case agent.projectNote != "":

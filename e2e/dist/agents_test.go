@@ -18,6 +18,7 @@ func agent(t *testing.T, home, name string, args ...string) string {
 	pattern := map[string]string{
 		"claude":   "@anthropic-ai/claude-code-linux-ARCH/claude",
 		"codex":    "@openai/codex-linux-ARCH/vendor/*/bin/codex",
+		"gemini":   ".bin/gemini",
 		"opencode": "opencode-linux-ARCH/bin/opencode",
 	}[name]
 	found, _ := filepath.Glob(filepath.Join(h.Root(), ".tools/agents/node_modules", strings.Replace(pattern, "ARCH", strings.Replace(runtime.GOARCH, "amd", "x", 1), 1)))
@@ -75,4 +76,17 @@ func TestOpenCodeListsTheServerAndTheSkill(t *testing.T) {
 	home := install(t, map[string]string{".config/opencode/opencode.jsonc": "{\n  // mine\n  \"autoupdate\": false,\n}\n"}, "opencode")
 	h.Contains(t, agent(t, home, "opencode", "mcp", "list"), "tabwire", "connected")
 	h.Contains(t, agent(t, home, "opencode", "debug", "skill"), "tabwire/SKILL.md")
+}
+
+func TestGeminiCLIListsTheServerAndTheSkill(t *testing.T) {
+	const trusted = `{"~/project": "TRUST_FOLDER"}`
+	home := install(t, map[string]string{".gemini/trustedFolders.json": trusted, ".gemini/settings.json": "{\n  // mine\n  \"ui\": {\"hideTips\": true}\n}\n"}, "gemini")
+	h.Contains(t, agent(t, home, "gemini", "mcp", "list"), "tabwire: "+unpacked()+"/tabwire mcp", "Connected")
+	h.Contains(t, agent(t, home, "gemini", "skills", "list"), ".gemini/skills/tabwire/SKILL.md")
+	run(t, inHome(t, home, unpacked()+"/tabwire", "uninstall", "--yes"))
+	h.Contains(t, agent(t, home, "gemini", "mcp", "list"), "No MCP servers")
+
+	home = install(t, map[string]string{".gemini/trustedFolders.json": trusted}, "gemini", "--project")
+	h.Contains(t, agent(t, home, "gemini", "mcp", "list"), "tabwire: tabwire mcp", "Connected")
+	h.Contains(t, agent(t, home, "gemini", "skills", "list"), "project/.gemini/skills/tabwire/SKILL.md")
 }
