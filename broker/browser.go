@@ -2,10 +2,10 @@ package broker
 
 import (
 	"cmp"
+	"context"
 	"net"
 	"slices"
 	"strconv"
-	"strings"
 
 	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/forward"
@@ -14,6 +14,7 @@ import (
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
+	"tabwire/auth/wsl"
 	"tabwire/bridge"
 	"tabwire/bridge/launch"
 	"tabwire/broker/api"
@@ -29,10 +30,7 @@ import (
 	"tabwire/extension"
 )
 
-const (
-	pairingSecretFile = "pairing.secret"
-	extensionFolder   = "extension"
-)
+const extensionFolder = "extension"
 
 var errBrowserExited error = &fault.Error{Code: fault.NoBrowser, Message: "the launched browser exited", Hint: "Start the broker again."}
 
@@ -67,7 +65,7 @@ func WriteExtension(h home.Home) error {
 	if err != nil {
 		return err
 	}
-	secret, err := pairingSecret(h)
+	secret, err := auth.KeepPairingSecret(h)
 	if err != nil {
 		return err
 	}
@@ -79,18 +77,13 @@ func WriteExtension(h home.Home) error {
 	return extension.Write(ExtensionDir(h, settings), extension.Pairing{Port: port, Secret: secret})
 }
 
-func pairingSecret(h home.Home) (string, error) {
-	kept, err := keepSecret(h, pairingSecretFile, func() ([]byte, error) { return []byte(auth.NewSecret() + "\n"), nil })
-	return strings.TrimSpace(string(kept)), err
-}
-
 func (b *Broker) startBrowserSide(config Config, settings home.Settings, listener net.Listener) error {
 	port := listener.Addr().(*net.TCPAddr).Port
 	// A launching broker has a secret of its own, so the person's browser never obeys one that asks nobody.
 	secret := auth.NewSecret()
 	if !config.Launch {
 		var err error
-		if secret, err = pairingSecret(b.home); err != nil {
+		if secret, err = auth.KeepPairingSecret(b.home); err != nil {
 			return err
 		}
 		// Chrome may hold a good copy already, so a folder that is out of reach today does not stop the broker.
@@ -166,7 +159,11 @@ func observe(c *session.Call, run func(*session.Call) (api.Result, error)) (api.
 }
 
 func (b *Broker) startForwards() (err error) {
-	if b.forwards, err = forward.NewTable(forward.Config{Home: b.home, Hub: b.hub, Open: b.server.OpenToOwner, Log: b.log}); err == nil {
+	config := forward.Config{Home: b.home, Hub: b.hub, Open: b.server.OpenToOwner, Log: b.log}
+	if windows := (wsl.Windows{}); windows.Hosts() && b.launched == nil {
+		config.AwaitRelay = func(ctx context.Context, port int) error { return windows.AwaitRelay(ctx, port, b.ownPorts()[0]) }
+	}
+	if b.forwards, err = forward.NewTable(config); err == nil {
 		b.cleanUps = append(b.cleanUps, b.forwards.Close)
 	}
 	return err

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -21,6 +23,8 @@ type givenParams struct {
 	op                     *api.Operation
 	values                 map[string][]string
 	fromStdin, keepNewline bool
+	// notes tell of doubts about the values.
+	notes []string
 	// secret names the parameter that only stdin may give.
 	secret string
 }
@@ -73,7 +77,9 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 			open = append(open, param)
 		}
 	}
+	typed := len(args)
 	args, err := g.withStdin(args, open, stdin)
+	piped := args[min(typed, len(args)):]
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +102,17 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 		}
 	}
 	for name, values := range g.values {
-		if param, _ := g.op.Param(name); len(values) > 0 {
+		param, _ := g.op.Param(name)
+		for i, value := range values {
+			var note string
+			if !slices.Contains(piped, value) {
+				values[i], note = undoGitBash(param, value)
+			}
+			if note != "" {
+				g.notes = append(g.notes, note)
+			}
+		}
+		if len(values) > 0 {
 			if params[name], err = encodeParam(param, values); err != nil {
 				return nil, err
 			}
@@ -136,14 +152,14 @@ func readInput(stdin io.Reader) (string, error) {
 }
 
 func readWhole(stdin io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(stdin, maxStdinBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(stdin, unicode.BOMOverride(transform.Nop)), maxStdinBytes+1))
 	if err != nil {
 		return "", fault.New(fault.FileError, "cannot read stdin: %w", err)
 	}
 	if len(data) > maxStdinBytes {
 		return "", fault.New(fault.TooLarge, "stdin holds more than %d MiB", maxStdinBytes>>20)
 	}
-	return strings.TrimPrefix(string(data), "\uFEFF"), nil
+	return string(data), nil
 }
 
 func takesMany(param api.Param) bool { return param.IsList() || param.Type == api.TypeObject }
