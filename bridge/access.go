@@ -12,6 +12,8 @@ type Access struct {
 	Paused bool `json:"paused"`
 	// Throwaway marks a launched browser, where every owner is granted tabs of its own.
 	Throwaway bool `json:"throwaway"`
+	// SharesClipboard marks an isolated browser whose clipboard is the person's, which nobody can consent to there.
+	SharesClipboard bool `json:"-"`
 	// Grants and Requests are by owner id.
 	Grants   map[string]Grant         `json:"grants"`
 	Requests map[string]AccessRequest `json:"requests"`
@@ -126,6 +128,8 @@ type Owner struct {
 	Sites []string `json:"sites"`
 	// Forwards are the ports of the browser's machine that lead to its own.
 	Forwards []int `json:"forwards"`
+	// Isolated counts the browsers that the broker runs for it.
+	Isolated int `json:"isolated,omitempty"`
 	// Moved gives, for each of those whose number is another on the owner's machine, that number.
 	Moved map[int]int `json:"moved,omitempty"`
 }
@@ -148,7 +152,7 @@ func (a Access) Granted(owner string) bool {
 
 // Consented reports whether the person gave the owner a separate consent.
 func (a Access) Consented(owner, consent string) bool {
-	return a.Throwaway || slices.Contains(a.Grants[owner].Consents, consent)
+	return (a.Throwaway && (!a.SharesClipboard || consent != "clipboard")) || slices.Contains(a.Grants[owner].Consents, consent)
 }
 
 // Reaches reports whether the owner's grant covers a site other than its own dev servers.

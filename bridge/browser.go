@@ -43,6 +43,8 @@ type lease struct {
 type Browser struct {
 	Name    string
 	Profile Profile
+	// Isolation is nil but for a browser that the broker started for one owner.
+	Isolation *Isolation
 
 	hub *Hub
 	// serving makes a new connection wait until the one that it replaces has let go.
@@ -66,8 +68,12 @@ func (b *Browser) Connected() bool { return b.currentSocket() != nil }
 // Access returns the person's decisions. The caller must not change them.
 func (b *Browser) Access() Access {
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.access
+	own := b.access
+	b.mu.Unlock()
+	if b.Isolation != nil {
+		return b.Isolation.bounded(own)
+	}
+	return own
 }
 
 // OnAccess calls f whenever the person decides something. f must not block.
@@ -224,7 +230,7 @@ func (b *Browser) handle(event *message) {
 			before := b.access
 			b.access = access
 			b.mu.Unlock()
-			b.decided.call(access)
+			b.decided.call(b.Access())
 			b.hub.decided.call(Decision{Browser: b, Before: before, After: access})
 			b.hub.changed.Notify()
 		}

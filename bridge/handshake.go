@@ -53,6 +53,8 @@ type introduction struct {
 	Profile Profile `json:"profile"`
 	Access  Access  `json:"access"`
 	Leases  []lease `json:"leases"`
+	// Ticket is an isolated browser's.
+	Ticket string `json:"ticket"`
 }
 
 // ServeHTTP answers the extension's probe, its pairing and its WebSocket, and nothing else.
@@ -104,7 +106,12 @@ func (h *Hub) serveExtension(w http.ResponseWriter, r *http.Request, port int) {
 		return
 	}
 	h.unauthenticated.leave(conn)
-	browser := h.admit(intro.Profile)
+	var browser *Browser
+	if intro.Ticket == "" {
+		browser = h.admit(intro.Profile)
+	} else if browser = h.admitIsolated(intro); browser == nil {
+		return
+	}
 	h.log.Info("browser connected", "browser", browser.Name)
 	err = browser.serve(newSocket(h.life, ws), intro)
 	h.log.Info("browser disconnected", "browser", browser.Name, "reason", err)

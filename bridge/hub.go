@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -47,6 +48,8 @@ type Hub struct {
 	leased   listeners[*Tab]
 	followed listeners[*Tab]
 	decided  listeners[Decision]
+	// tickets holds an *Isolation for each isolated browser.
+	tickets sync.Map
 
 	unauthenticated             unauthenticated
 	keepNames                   func(map[string]string)
@@ -136,8 +139,13 @@ func (h *Hub) Known(name string) *Browser {
 	return found
 }
 
-// Browsers lists the connected browsers, the longest known first.
+// Browsers lists the connected browsers, the longest known first, without the isolated ones.
 func (h *Hub) Browsers() []*Browser {
+	return slices.DeleteFunc(h.AllBrowsers(), func(b *Browser) bool { return b.Isolation != nil })
+}
+
+// AllBrowsers is Browsers with the isolated ones.
+func (h *Hub) AllBrowsers() []*Browser {
 	return slices.DeleteFunc(h.known(), func(b *Browser) bool { return !b.Connected() })
 }
 
@@ -164,8 +172,8 @@ func (h *Hub) Tab(owner, id string) (*Tab, error) {
 func (h *Hub) Browser(ctx context.Context, name string) (*Browser, error) {
 	var found *Browser
 	find := func() bool {
-		browsers := h.Browsers()
-		at := slices.IndexFunc(browsers, func(b *Browser) bool { return name == "" || b.Name == name })
+		browsers := h.AllBrowsers()
+		at := slices.IndexFunc(browsers, func(b *Browser) bool { return (name == "" && b.Isolation == nil) || b.Name == name })
 		if at >= 0 {
 			found = browsers[at]
 		}
@@ -173,6 +181,9 @@ func (h *Hub) Browser(ctx context.Context, name string) (*Browser, error) {
 	}
 	if find() {
 		return found, nil
+	}
+	if strings.HasPrefix(name, IsolatedPrefix) && h.Known(name) == nil {
+		return nil, ErrIsolatedEnded()
 	}
 	h.mu.Lock()
 	grace, cancel := context.WithDeadline(ctx, h.graceUntil)

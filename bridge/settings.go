@@ -11,6 +11,11 @@ import (
 // neutralSettings gives, for each command that overrides something, the command that ends the override.
 // An empty method is the same one.
 var neutralSettings = map[string]struct{ method, params string }{
+	"Emulation.setAutoDarkModeOverride":           {"", `{}`},
+	"Emulation.setDataSaverOverride":              {"", `{}`},
+	"Emulation.setDisabledImageTypes":             {"", `{"imageTypes":[]}`},
+	"Emulation.setEmulatedOSTextScale":            {"", `{}`},
+	"Emulation.setSafeAreaInsetsOverride":         {"", `{"insets":{}}`},
 	"Emulation.setCPUThrottlingRate":              {"", `{"rate":1}`},
 	"Emulation.setDefaultBackgroundColorOverride": {"", `{}`},
 	"Emulation.setDeviceMetricsOverride":          {"Emulation.clearDeviceMetricsOverride", `{}`},
@@ -32,6 +37,8 @@ var neutralSettings = map[string]struct{ method, params string }{
 	"Emulation.setUserAgentOverride":              {"", `{"userAgent":""}`},
 	"Network.setUserAgentOverride":                {"Emulation.setUserAgentOverride", `{"userAgent":""}`},
 	"Network.emulateNetworkConditions":            {"", `{"offline":false,"latency":0,"downloadThroughput":-1,"uploadThroughput":-1}`},
+	"Network.emulateNetworkConditionsByRule":      {"", `{"offline":false,"matchedNetworkConditions":[]}`},
+	"Network.overrideNetworkState":                {"", `{"offline":false,"latency":0,"downloadThroughput":-1,"uploadThroughput":-1}`},
 	"Network.setBlockedURLs":                      {"", `{"urls":[]}`},
 	"Network.setBypassServiceWorker":              {"", `{"bypass":false}`},
 	"Network.setCacheDisabled":                    {"", `{"cacheDisabled":false}`},
@@ -40,6 +47,11 @@ var neutralSettings = map[string]struct{ method, params string }{
 	"Page.setBypassCSP":                           {"", `{"enabled":false}`},
 	"Page.setInterceptFileChooserDialog":          {"", `{"enabled":false}`},
 	"Debugger.setPauseOnExceptions":               {"", `{"state":"none"}`},
+	"Debugger.setAsyncCallStackDepth":             {"", `{"maxDepth":0}`},
+	"Debugger.setBlackboxPatterns":                {"", `{"patterns":[]}`},
+	"Debugger.setBreakpointsActive":               {"", `{"active":true}`},
+	"Log.startViolationsReport":                   {"Log.stopViolationsReport", `{}`},
+	"Log.stopViolationsReport":                    {"", `{}`},
 	"Debugger.setSkipAllPauses":                   {"", `{"skip":false}`},
 }
 

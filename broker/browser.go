@@ -9,6 +9,7 @@ import (
 
 	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/forward"
+	"tabwire/broker/internal/isolated"
 	"tabwire/broker/internal/secrets"
 
 	"tabwire/auth"
@@ -39,6 +40,7 @@ type browserSide struct {
 	hub      *bridge.Hub
 	launched *launch.Browser
 	secrets  *secrets.Store
+	isolated *isolated.Manager
 }
 
 // engine is the real server.Engine.
@@ -99,10 +101,17 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 		return err
 	}
 	b.hub = bridge.NewHub(hubConfig)
+	b.isolated, err = isolated.NewManager(b.life, isolated.Config{
+		Home: b.home, Hub: b.hub, BridgePort: port, Secret: secret, OwnPorts: b.ownPorts(),
+		Args: config.BrowserArgs, Env: config.BrowserEnv, Open: b.server.OpenToOwner, Log: b.log,
+	})
+	if err != nil {
+		return err
+	}
 	served := make(chan struct{})
 	go func() {
 		defer close(served)
-		_ = b.hub.Serve(listener) // It ends when the listener is closed.
+		_ = b.hub.Serve(b.isolated.Divert(listener)) // It ends when the listener is closed.
 	}()
 	b.cleanUps = append(b.cleanUps, func() {
 		_ = b.hub.Close()
@@ -114,14 +123,16 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 		}
 	}
 	sessions := session.NewManager(b.hub, b.log)
-	b.cleanUps = append(b.cleanUps, func() { sessions.Close() })
+	sessions.OnStart = b.isolated.Resume
+	b.cleanUps = append(b.cleanUps, b.isolated.Close, func() { sessions.Close() })
 	if err := b.startForwards(); err != nil {
 		return err
 	}
 	calls := runner.New(runner.Config{
 		Home: b.home, OwnPorts: b.ownPorts(), Owners: b.roster, Limits: config.Limits,
 		Hub: b.hub, Sessions: sessions, Spool: b.server.Spool, Log: b.log, Observe: observe,
-		Handlers: slices.Concat(ops.Handlers(b.secrets), b.secretHandlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
+		Handlers: slices.Concat(ops.Handlers(b.secrets), b.secretHandlers(), b.isolated.Handlers(),
+			perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
 		Forwards: b.forwards, PrepareTab: func(c *session.Call) { userscript.Prepare(page.Guard(c)) },
 		LateNotes: func(c *session.Call) []string { return aftermath.Late(page.Guard(c)) },
 	})
@@ -131,7 +142,7 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 		return err
 	}
 	b.cleanUps = append(b.cleanUps, stopPages)
-	b.server.Runner, b.server.Engine = calls, engine{calls, sessions, b.secrets}
+	b.server.Runner, b.server.Isolated, b.server.Engine = calls, b.isolated, engine{calls, sessions, b.secrets}
 	return nil
 }
 

@@ -56,6 +56,7 @@ func (b *Broker) roster() []bridge.Owner {
 	for _, stored := range b.server.Store.Owners() {
 		owners = append(owners, bridge.Owner{
 			ID: stored.ID, Name: stored.Name, Remote: stored.Name != auth.LocalOwner, Scopes: stored.Identity().Scopes, Sites: stored.Sites, From: b.from(stored),
+			Isolated: b.isolated.Count(stored.ID),
 		})
 	}
 	return owners

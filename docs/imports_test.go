@@ -12,7 +12,7 @@ var importRules = []struct{ why, from, to, except string }{
 	{
 		why: "a handler reaches a tab only through page",
 		to:  `bridge(/.*)?|broker/internal/(session|activity|gate.*)`, from: `broker/internal/.*`,
-		except: `broker/internal/(page(/.*)?|session|gate.*|transfer|cdp|activity|forward|server)`,
+		except: `broker/internal/(page(/.*)?|session|gate.*|transfer|cdp|isolated|activity|forward|server)`,
 	},
 	{why: "what two operations share moves down", from: `broker/internal/.*`, to: `broker/internal/ops/.*`, except: `broker/internal/ops`},
 	{why: "the gate decides from facts alone", from: `broker/internal/gate`, to: `broker/internal/.*|tunnel.*|auth/home`},

@@ -39,6 +39,8 @@ type Pairing struct {
 	Secret string `json:"secret"`
 	// Throwaway marks a launched browser, where every owner is granted tabs of its own.
 	Throwaway bool `json:"throwaway,omitempty"`
+	// Ticket tells the broker which of the browsers that it started this is.
+	Ticket string `json:"ticket,omitempty"`
 }
 
 // Write puts the extension and its pairing into dir, readable by this user alone.

@@ -3,6 +3,7 @@ package launch
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,7 +23,7 @@ type folder struct {
 	lock *flock.Flock
 }
 
-func newFolder(executable string) (*folder, error) {
+func newFolder(executable string, preferences map[string]any) (*folder, error) {
 	parent := parentFor(executable)
 	removeAbandoned(parent)
 	path, err := os.MkdirTemp(parent, folderPrefix)
@@ -31,7 +32,7 @@ func newFolder(executable string) (*folder, error) {
 	}
 	made := &folder{path: path, lock: flock.New(filepath.Join(path, lockName))}
 	if err = made.lock.Lock(); err == nil {
-		err = made.writePreferences()
+		err = made.writePreferences(preferences)
 	}
 	if err != nil {
 		return nil, errors.Join(err, made.remove())
@@ -69,8 +70,8 @@ func removeAbandoned(parent string) {
 }
 
 // writePreferences keeps downloads inside the folder, and Chrome's offers out of the pages' way.
-func (f *folder) writePreferences() error {
-	preferences, err := json.Marshal(map[string]any{
+func (f *folder) writePreferences(more map[string]any) error {
+	all := map[string]any{
 		"download":                   map[string]any{"default_directory": filepath.Join(f.path, "downloads"), "prompt_for_download": false},
 		"credentials_enable_service": false,
 		"autofill":                   map[string]any{"profile_enabled": false, "credit_card_enabled": false},
@@ -81,7 +82,9 @@ func (f *folder) writePreferences() error {
 			"password_manager_leak_detection": false,
 			"default_content_setting_values":  map[string]any{"automatic_downloads": 1},
 		},
-	})
+	}
+	maps.Copy(all, more)
+	preferences, err := json.Marshal(all)
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,11 @@ type Options struct {
 	// Args are further arguments, and Env further variables, for the browser.
 	Args []string
 	Env  []string
+	// Preferences are added to the profile's. Unlike arguments, no other user can read them.
+	Preferences map[string]any
+	// Bare leaves the extension out. Otherwise it introduces itself with the Ticket, if there is one.
+	Bare   bool
+	Ticket string
 }
 
 // Browser is a running throwaway browser. It exits when this process does, however that happens,
@@ -54,6 +59,8 @@ type Browser struct {
 	stderr  tail
 	exited  chan struct{}
 	close   func() error
+	// dismissSweeper ends what would remove the folder if this process were killed.
+	dismissSweeper func()
 }
 
 // Start launches a browser with a temporary profile. The caller must Close it.
@@ -62,7 +69,7 @@ func Start(ctx context.Context, options Options) (*Browser, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder, err := newFolder(executable)
+	folder, err := newFolder(executable, options.Preferences)
 	if err != nil {
 		return nil, fault.New(fault.FileError, "cannot make a temporary profile: %w", err)
 	}
@@ -80,14 +87,22 @@ func (b *Browser) Done() <-chan struct{} { return b.exited }
 // PID is the browser's process id.
 func (b *Browser) PID() int { return b.process.Process.Pid }
 
+// Folder holds the profile, and goes with the browser.
+func (b *Browser) Folder() string { return b.folder.path }
+
 // Close ends the browser and removes its profile.
 func (b *Browser) Close() error { return b.close() }
 
 func (b *Browser) start(ctx context.Context, executable string, options Options) error {
 	extensionDir := filepath.Join(b.folder.path, "extension")
-	pairing := extension.Pairing{Port: options.BridgePort, Secret: options.Secret, Throwaway: !options.AskConsent}
-	if err := extension.Write(extensionDir, pairing); err != nil {
-		return err
+	first, params := "Browser.getVersion", bridge.Params{}
+	if !options.Bare {
+		pairing := extension.Pairing{Port: options.BridgePort, Secret: options.Secret, Throwaway: !options.AskConsent, Ticket: options.Ticket}
+		if err := extension.Write(extensionDir, pairing); err != nil {
+			return err
+		}
+		// Branded Chrome ignores --load-extension, and every browser takes this.
+		first, params = "Extensions.loadUnpacked", bridge.Params{"path": extensionDir}
 	}
 	var before []*bridge.Browser
 	if options.Hub != nil {
@@ -99,8 +114,7 @@ func (b *Browser) start(ctx context.Context, executable string, options Options)
 
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	// Branded Chrome ignores --load-extension, and every browser takes this.
-	err := b.Pipe.Call(ctx, "", "Extensions.loadUnpacked", bridge.Params{"path": extensionDir}, nil)
+	err := b.Pipe.Call(ctx, "", first, params, nil)
 	if err == nil && options.Hub != nil {
 		err = options.Hub.Await(ctx, func() bool {
 			return slices.ContainsFunc(options.Hub.Browsers(), func(now *bridge.Browser) bool { return !slices.Contains(before, now) })
@@ -108,7 +122,7 @@ func (b *Browser) start(ctx context.Context, executable string, options Options)
 	}
 	if err != nil {
 		_ = b.Close() // For its last output; Start reports a failure to close.
-		return fault.New(fault.NoBrowser, "%s did not start with the extension: %w\n%s", executable, err, b.stderr.String()).
+		return fault.New(fault.NoBrowser, "%s did not start: %w\n%s", executable, err, b.stderr.String()).
 			WithHint("With no display, add --headless. To use another browser, set %s.", BrowserVariable)
 	}
 	return nil
@@ -128,6 +142,9 @@ func (b *Browser) spawn(executable string, options Options) error {
 	b.Pipe = newPipe(weRead, weWrite)
 
 	piped := []string{"--remote-debugging-pipe", "--enable-unsafe-extension-debugging"}
+	if options.Bare {
+		piped[1] = "--disable-extensions"
+	}
 	process := exec.Command(executable, append(piped, Arguments(b.folder.path, options)...)...)
 	process.Env = append(os.Environ(), options.Env...)
 	if runtime.GOOS == "linux" {
@@ -142,7 +159,7 @@ func (b *Browser) spawn(executable string, options Options) error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	b.process = process
+	b.process, b.dismissSweeper = process, sweepAfterUs(process.Process, b.folder.path)
 	go func() {
 		_ = process.Wait() // How it exited changes nothing about the clean-up.
 		close(b.exited)
@@ -180,6 +197,7 @@ func (b *Browser) shutDown() error {
 		}
 		killTree(b.process.Process)
 		<-b.exited
+		defer b.dismissSweeper()
 	}
 	return b.folder.remove()
 }

@@ -2,12 +2,14 @@ package launch
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 )
 
 // PipeEvent is a CDP event from the pipe.
@@ -40,6 +42,8 @@ type Pipe struct {
 	lastID  int64
 	waiting map[int64]pipeCall
 	watch   map[string]func(PipeEvent)
+	// relay is offered each message of a session before it is decoded.
+	relay atomic.Pointer[func(session string, message []byte) bool]
 }
 
 func newPipe(from, to *os.File) *Pipe {
@@ -107,22 +111,46 @@ func (p *Pipe) write(ctx context.Context, id int64, session, method string, para
 	if err != nil {
 		return err
 	}
+	return p.Write(ctx, data)
+}
+
+// Write sends a whole message, whose reply is for Relay.
+func (p *Pipe) Write(ctx context.Context, message []byte) error {
 	p.writing.Lock()
 	defer p.writing.Unlock()
 	deadline, _ := ctx.Deadline()
 	_ = p.to.SetWriteDeadline(deadline) // Pipes on Windows take none.
-	_, err = p.to.Write(append(data, 0))
+	_, err := p.to.Write(append(message, 0))
 	return err
+}
+
+// Relay offers take each message of a session, in order. Those that it takes are not decoded. It must not Call.
+func (p *Pipe) Relay(take func(session string, message []byte) bool) { p.relay.Store(&take) }
+
+// SplitSession cuts off the session that Chrome names last in a message, if any. The rest lacks its closing brace.
+func SplitSession(message []byte) (rest []byte, session string) {
+	const mark, idLength = `,"sessionId":"`, 32
+	at := len(message) - len(`"}`) - idLength - len(mark)
+	if at < 0 || !bytes.HasPrefix(message[at:], []byte(mark)) || !bytes.HasSuffix(message, []byte(`"}`)) {
+		return message, ""
+	}
+	return message[:at], string(message[at+len(mark):][:idLength])
 }
 
 func (p *Pipe) read() {
 	defer close(p.closed)
 	defer p.from.Close()
-	reader := bufio.NewReader(p.from)
+	reader := bufio.NewReaderSize(p.from, 64<<10)
 	for {
 		data, err := reader.ReadBytes(0)
 		if err != nil {
 			return
+		}
+		if take := p.relay.Load(); take != nil {
+			message := data[:len(data)-1]
+			if _, session := SplitSession(message); session != "" && (*take)(session, message) {
+				continue
+			}
 		}
 		var received pipeMessage
 		if json.Unmarshal(data[:len(data)-1], &received) != nil {

@@ -24,3 +24,6 @@ func connectPipes(process *exec.Cmd, browserReads, browserWrites *os.File) error
 func killTree(process *os.Process) {
 	_ = process.Kill() // It has usually exited by now.
 }
+
+// sweepAfterUs leaves the folder of a killed broker's browser to the next one's start.
+func sweepAfterUs(*os.Process, string) (dismiss func()) { return func() {} }

@@ -50,6 +50,7 @@ const (
 	ConsentClipboard Consent = "clipboard"
 	ConsentHistory   Consent = "history"
 	ConsentWindows   Consent = "windows"
+	ConsentIsolated  Consent = "isolated"
 )
 
 // Spec declares an operation.

@@ -33,6 +33,21 @@ var CDPConnection = &Operation{
 	ParamsType: reflect.TypeFor[None](),
 }
 
+// CDPIsolatedConnection is CDPConnection for a client of an isolated browser.
+var CDPIsolatedConnection = &Operation{
+	Spec:       Spec{Name: "cdp.isolated", Scope: auth.ScopeCDP, Needs: NeedsGrant, Consent: ConsentIsolated, Changes: true},
+	ParamsType: reflect.TypeFor[None](),
+}
+
+// Isolated names a throwaway browser, which lasts as long as a client with its key is connected.
+type Isolated struct {
+	// With no Key, the broker only says whether it would start one.
+	Key    string `json:"key,omitempty"`
+	Headed bool   `json:"headed,omitempty"`
+	// Switches are those of Chrome's that the client would start it with. All but a few harmless ones are ignored.
+	Switches []string `json:"switches,omitempty"`
+}
+
 // The streams of the CDP endpoint.
 const (
 	// StreamCDP carries one client's CDP messages, after a CDPWelcome.
@@ -49,6 +64,9 @@ type CDPURLRequest struct {
 	Dir string `json:"dir,omitempty"`
 	// Trace is the absolute path of a file to record the traffic in.
 	Trace string `json:"trace,omitempty"`
+	// Isolated leads to throwaway browsers, and Headed shows those in windows.
+	Isolated bool `json:"isolated,omitempty"`
+	Headed   bool `json:"headed,omitempty"`
 	// Hold makes the URL end with the stream.
 	Hold bool `json:"hold,omitempty"`
 	// Stop ends every URL, and makes none.
@@ -57,8 +75,10 @@ type CDPURLRequest struct {
 
 // CDPURL is the answer to a CDPURLRequest.
 type CDPURL struct {
-	URL     string `json:"url,omitempty"`
-	Stopped *int   `json:"stopped,omitempty"`
+	URL string `json:"url,omitempty"`
+	// Isolated confirms that the daemon knows of isolated browsers.
+	Isolated bool `json:"isolated,omitempty"`
+	Stopped  *int `json:"stopped,omitempty"`
 }
 
 // Text implements Result.
@@ -73,6 +93,8 @@ func (u CDPURL) Text() string {
 type CDPWelcome struct {
 	// Session is what messages with no session id stand for.
 	Session string `json:"session,omitempty"`
+	// Isolated confirms that the broker knows of isolated browsers. An older one would serve the person's.
+	Isolated bool `json:"isolated,omitempty"`
 }
 
 // The messages that pass between the endpoint and the broker, among a client's. Their parameters are a CDPAside.
@@ -82,15 +104,24 @@ const (
 	// CDPDownloaded says that a download waits under its ID, and CDPSaved answers with its Path, or none if that failed.
 	CDPDownloaded = "Tabwire.downloaded"
 	CDPSaved      = "Tabwire.saved"
+	// CDPFile carries a piece of the file with an ID, to an isolated browser or from one. Its Path is its name, under any folders of its own.
+	CDPFile = "Tabwire.file"
 )
 
-// CDPAside is the parameters of CDPOffer, CDPDownloaded and CDPSaved.
+// CDPAside is the parameters of those.
 type CDPAside struct {
 	Port int    `json:"port,omitempty"`
 	ID   string `json:"id,omitempty"`
 	GUID string `json:"guid,omitempty"`
 	Path string `json:"path,omitempty"`
+	Data []byte `json:"data,omitempty"`
+	// Last marks the end of a download, which goes where the client asked for those of its browser Context.
+	Last    bool   `json:"last,omitempty"`
+	Context string `json:"context,omitempty"`
 }
+
+// CDPPieceBytes is how much of a file one CDPFile carries.
+const CDPPieceBytes = 256 << 10
 
 // CDPSessionID names a session so that the endpoint can tell its tab and target.
 func CDPSessionID(tab, target string, serial int) string {

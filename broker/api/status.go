@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
@@ -15,12 +16,38 @@ var (
 		Details: "It succeeds only when a browser answers.",
 		Group:   GroupSession,
 	})
+	SessionStart = declare[SessionStartParams, SessionStarted](NeedsGrant, changes, trusted, Spec{
+		Name: "session.start", Summary: "Give this session a clean browser of its own, with none of the person's cookies.",
+		Details: "Its traffic leaves from your machine, so localhost and your other hosts are exactly yours. Two such sessions share nothing. " +
+			"The browser is removed when the session ends. The person allows this once. Any other session starts by itself, at its first call.",
+		Example: `{"isolated": true}`, Group: GroupSession, Scope: auth.ScopeAct, Consent: ConsentIsolated, Solo: true, Timeout: time.Minute,
+	})
 	SessionEnd = declare[SessionEndParams, Done](NeedsToken, changes, trusted, Spec{
 		Name: "session.end", Summary: "End the session: undo its changes and close its tabs.",
 		Details: "The next call starts a new session of the same name.",
 		Group:   GroupSession, Solo: true,
 	})
 )
+
+// SessionStartParams is the parameters of SessionStart.
+type SessionStartParams struct {
+	Isolated bool `json:"isolated" help:"Start a throwaway browser for it" is:"required"`
+	Headed   bool `json:"headed,omitempty" help:"In a window that the person can watch"`
+}
+
+// SessionStarted is the result of SessionStart.
+type SessionStarted struct {
+	Session string `json:"session"`
+	Browser string `json:"browser"`
+	Headed  bool   `json:"headed"`
+	// Already says that the session had this browser before the call.
+	Already bool `json:"already,omitempty"`
+}
+
+// Text implements Result.
+func (s SessionStarted) Text() string {
+	return words("session", s.Session, when(s.Already, "already"), "has an isolated browser"+when(s.Headed, ", in a window"))
+}
 
 // SessionEndParams is the parameters of SessionEnd.
 type SessionEndParams struct {

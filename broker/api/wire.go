@@ -84,6 +84,8 @@ const (
 	StreamOffer StreamKind = "offer"
 	// StreamWatch, which the broker opens, gets a message once a new connection has come to an offered port.
 	StreamWatch StreamKind = "watch"
+	// StreamProxy, which the broker opens, lasts as long as an isolated browser. Meanwhile the link dials for it.
+	StreamProxy StreamKind = "proxy"
 	// StreamAttach carries an AttachRequest and its events.
 	StreamAttach StreamKind = "attach"
 	// StreamDevcontainers carries a DevcontainersRequest and its answer.
@@ -116,6 +118,9 @@ type Open struct {
 	WithdrawHost string `json:"withdraw_host,omitempty"`
 	// Callback is a port that the link may dial only for as long as a login takes.
 	Callback int `json:"callback,omitempty"`
+	// Isolated, from a client, lets the broker open one StreamProxy, and on a StreamCDP says which browser it is for.
+	// On a StreamDial it marks one for such a browser.
+	Isolated *Isolated `json:"isolated,omitempty"`
 	// Port is the one to dial, offer or watch. Host is empty for the agent's machine itself.
 	Port int    `json:"port,omitempty"`
 	Host string `json:"host,omitempty"`

@@ -35,6 +35,8 @@ func (c *Client) CDPURL(ctx context.Context, request api.CDPURLRequest) (url api
 	}
 	if isBreak(err) {
 		err = fault.New(fault.NotConnected, "the daemon did not answer: %v", err)
+	} else if err == nil && request.Isolated && !url.Isolated {
+		err = fault.New(fault.VersionMismatch, "this machine's daemon is too old for an isolated browser").WithHint("Run `tabwire stop`, and try again.")
 	}
 	if err != nil {
 		_ = conn.Close()

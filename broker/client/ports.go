@@ -31,6 +31,8 @@ func offerFor(ctx context.Context, call *api.Decoded, open *api.Open) error {
 		} else {
 			open.Withdraw = []int{params.Port}
 		}
+	case *api.SessionStartParams:
+		open.Isolated = &api.Isolated{}
 	case *api.OpenParams:
 		open.Callback, _ = params.CallbackPort()
 	}

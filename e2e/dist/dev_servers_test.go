@@ -53,8 +53,12 @@ func breakFile(t *testing.T, root, file string) {
 
 func TestWebpacksErrorsLeadToTheirLines(t *testing.T) {
 	agent, _, root := serveProject(t, "webpack", "serve", "--mode", "development", "--devtool", "source-map", "--host", "127.0.0.1")
-	h.Contains(t, agent.Text("click", h.P{"target": "text=More"}), "(reading 'city') at src/index.js:4")
-	h.Contains(t, showsOverlay(t, agent, "src/index.js:4"), `webpack error at src/index.js:4: "Cannot read properties of undefined`)
+	// webpack builds a fresh copy twice, and reloads the page.
+	h.Eventually(t, "a click reports the overlay", func() bool {
+		agent.Try(api.FormatText, "reload", nil)
+		clicked := agent.Try(api.FormatText, "click", h.P{"target": "text=More", "diff": true}).Text
+		return strings.Contains(clicked, `webpack error at src/index.js:4: "Cannot read properties of undefined (reading 'city')"`)
+	})
 	breakFile(t, root, "src/index.js")
 	h.Contains(t, showsOverlay(t, agent, "src/index.js:1"), "Unexpected token")
 }
@@ -67,7 +71,7 @@ func TestNextsComponentsAndErrorsLeadToTheirLines(t *testing.T) {
 		return strings.Contains(drawer, "Counter")
 	})
 	t.Log(drawer)
-	h.Contains(t, drawer, "React component Counter at app/counter.js:10", `props: {label: "More"}`, "state: {count: 1}", "in Page")
+	h.Contains(t, drawer, "React component Counter at app/counter.js:10", `props: {label: "More"}`, "state: {count: 1}", "in Page at app/page.js:4")
 	t.Log(agent.Text("click", h.P{"target": "text=More"}))
 	h.Contains(t, showsOverlay(t, agent, "app/counter.js:13"), "reading 'city'")
 	breakFile(t, root, "app/counter.js")

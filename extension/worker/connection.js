@@ -138,7 +138,7 @@ async function converse(pairing, peer) {
         peer.receive(JSON.parse(event.data));
       };
       send({ proof: answer });
-      send(peer.introduce());
+      send({ ...peer.introduce(), ticket: pairing.ticket });
       setState('connected');
     };
   });

@@ -2,7 +2,7 @@
 
 import { readStored } from './store.js';
 
-/** @typedef {{port: number, secret: string, throwaway?: boolean, build?: string}} Pairing */
+/** @typedef {{port: number, secret: string, throwaway?: boolean, ticket?: string, build?: string}} Pairing */
 
 export const STORED_PAIRING = 'pairing';
 const PAIRING_VERSION = 1;

@@ -25,6 +25,8 @@ func (p *peer) serveBroker(stream *tunnel.Conn) {
 		err = p.splice(stream, open)
 	case open.Kind == api.StreamOffer:
 		err = p.offer(stream, open)
+	case open.Kind == api.StreamProxy:
+		err = p.holdProxy(stream)
 	case open.Kind == api.StreamWatch:
 		err = p.watch(stream, open.Port)
 	default:
@@ -36,7 +38,11 @@ func (p *peer) serveBroker(stream *tunnel.Conn) {
 }
 
 func (p *peer) splice(stream *tunnel.Conn, open api.Open) error {
-	server, err := p.dial(open.Host, open.Port)
+	dial := p.dial
+	if open.Isolated != nil {
+		dial = p.dialForIsolated
+	}
+	server, err := dial(open.Host, open.Port)
 	if err != nil {
 		return err
 	}

@@ -206,6 +206,9 @@ func (l *Link) relay(p *peer, local *tunnel.Conn, open api.Open) error {
 	if err := l.ports.update(p.remote.Fingerprint, open); err != nil {
 		return err
 	}
+	if open.Isolated != nil {
+		defer p.proxying.allow()()
+	}
 	session, ready, err := p.await()
 	if err != nil {
 		return err

@@ -19,11 +19,12 @@ const comebackTimeout = 4 * time.Second
 
 // peer is the link's side of one joined broker.
 type peer struct {
-	link   *Link
-	remote auth.Remote
-	life   context.Context
-	end    context.CancelFunc
-	wake   chan struct{}
+	link     *Link
+	remote   auth.Remote
+	life     context.Context
+	end      context.CancelFunc
+	wake     chan struct{}
+	proxying proxying
 
 	mu      sync.Mutex
 	changed chan struct{}

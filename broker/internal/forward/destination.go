@@ -39,7 +39,7 @@ func (t *Table) Check(owner string, site auth.Site) error {
 func (t *Table) Reroute(c *session.Call, destination string) (string, error) {
 	origin, port, ok := api.SplitDestination(destination)
 	now, owner := t.bound.Load(), c.Caller.ID
-	if !ok || c.Caller.OnBrokerSocket {
+	if !ok || c.Caller.OnBrokerSocket || (c.Browser != nil && c.Browser.Isolation != nil) {
 		return destination, nil
 	}
 	f, news := now.of(owner, server{Host: strings.ToLower(origin.Hostname()), Port: port}), ""

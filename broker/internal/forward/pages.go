@@ -85,6 +85,7 @@ func (p *Pages) route(tab *bridge.Tab) {
 	now, r := p.table.bound.Load(), p.tabs[tab]
 	direct := now.directPorts(tab.Owner)
 	switch {
+	case tab.Browser.Isolation != nil: // Its localhost is its owner's already.
 	case r == nil && now.isElsewhere(tab.Owner) && now.find(func(f forward) bool { return f.Owner == tab.Owner }) != nil:
 		r = &routedTab{Pages: p, tab: tab, direct: direct, ready: make(chan struct{}), hops: map[string]hop{}}
 		r.patterns.Store(new(patternsWithout(direct)))

@@ -90,6 +90,9 @@ func (s *Session) Browsers(ctx context.Context) (browsers []*Browser, err error)
 	for _, raw := range s.raw.Hub().Browsers() {
 		browsers = append(browsers, s.browser(raw))
 	}
+	if own := s.raw.Hub().Known(s.raw.BrowserName()); own != nil && own.Isolation != nil {
+		browsers = append(browsers, s.browser(own))
+	}
 	return browsers, nil
 }
 

@@ -22,6 +22,9 @@ func (s *Server) serveCDP(stream *Stream) error {
 	ctx, cancel := context.WithCancelCause(stream.login.Valid)
 	defer cancel(nil)
 	defer context.AfterFunc(s.life, func() { cancel(fault.New(fault.NotConnected, "the broker stopped")) })()
+	if stream.Open.Isolated != nil {
+		return s.Runner.Serve(ctx, stream.caller, stream.Open, func(c *session.Call) error { return s.Isolated.Serve(c, stream.Conn, stream.Open, s.Runner) })
+	}
 	options := cdp.Options{Authority: s.Runner, Target: stream.Open.Target, Log: s.Log}
 	if stream.via != nil {
 		options.Offer = func(ctx context.Context, port int) context.Context {

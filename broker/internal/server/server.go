@@ -15,6 +15,7 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/forward"
 	"tabwire/broker/internal/gate/runner"
+	"tabwire/broker/internal/isolated"
 	"tabwire/broker/internal/session"
 	"tabwire/broker/internal/spool"
 	"tabwire/tunnel"
@@ -38,8 +39,9 @@ type Config struct {
 type Parts struct {
 	Engine   Engine
 	Forwards *forward.Table
-	// Runner is nil where there is no browser.
-	Runner *runner.Runner
+	// Runner and Isolated are nil where there is no browser.
+	Runner   *runner.Runner
+	Isolated *isolated.Manager
 	// Managing serves the kinds of stream that only the person may open.
 	Managing map[api.StreamKind]func(*Stream) error
 }

@@ -42,7 +42,9 @@ type Manager struct {
 	log       *slog.Logger
 	stopWatch func()
 	explain   Explainer
-	cleanUps  sync.WaitGroup
+	// OnStart, if set, sees each session before its first call. It must not block.
+	OnStart  func(*Session)
+	cleanUps sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[key]*Session
@@ -83,6 +85,9 @@ func (m *Manager) Use(caller Caller, name string) (s *Session, release func(), e
 		s = newSession(m, caller, name)
 		s.idle = time.AfterFunc(IdleLimit, func() { m.endIfIdle(s) })
 		m.sessions[key{caller.ID, name}] = s
+		if m.OnStart != nil {
+			m.OnStart(s)
+		}
 	}
 	s.users++
 	return s, sync.OnceFunc(func() {

@@ -71,6 +71,9 @@ func (s *Session) Browser(ctx context.Context, name string) (*bridge.Browser, er
 	if err != nil {
 		return nil, err
 	}
+	if browser.Isolation != nil && browser.Isolation.Owner != s.Owner {
+		return nil, bridge.ErrIsolatedEnded()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.browser != browser.Name && s.working != nil && s.working.Browser.Name != browser.Name {
@@ -78,6 +81,13 @@ func (s *Session) Browser(ctx context.Context, name string) (*bridge.Browser, er
 	}
 	s.browser = browser.Name
 	return browser, nil
+}
+
+// KeepTo makes a browser the session's, whether or not it is there.
+func (s *Session) KeepTo(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.browser, s.working = name, nil
 }
 
 // BrowserName names the session's browser. It is empty until the session has used one.

@@ -110,7 +110,7 @@ func parseOverlay(text string) (message string, places []api.SourceLine) {
 		if isDecoration && len(lines) > 0 && line != "" {
 			break
 		}
-		if !isDecoration && len(lines) < maxMessageLines && !slices.Contains(lines, line) {
+		if !isDecoration && len(lines) < maxMessageLines && !slices.ContainsFunc(lines, func(said string) bool { return strings.Contains(line, said) }) {
 			lines = append(lines, line)
 		}
 	}

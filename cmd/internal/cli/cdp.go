@@ -30,18 +30,23 @@ func cdpCommand(a *app) *cobra.Command {
 		Long: "Print a WebSocket URL for Playwright, Puppeteer and other CDP clients. It holds a secret, and works until\n" +
 			"`tabwire cdp stop` or `tabwire stop`.\n\n" +
 			"With a command, run that with the URL in TABWIRE_CDP_URL. The URL then ends with the command.",
-		Example: "  tabwire cdp\n  tabwire cdp -- node script.mjs\n  tabwire cdp --trace run.jsonl -- node script.mjs",
+		Example: "  tabwire cdp\n  tabwire cdp -- node script.mjs\n  tabwire cdp --isolated -- npx playwright test\n  tabwire cdp --trace run.jsonl -- node script.mjs",
 		GroupID: string(api.GroupScript),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) > 0 && command.ArgsLenAtDash() != 0 {
 				return unknownCommand(command, args[0])
+			}
+			if request.Headed && !request.Isolated {
+				return fault.New(fault.InvalidParams, "--headed goes with --isolated").WithHint("The person's own browser has its windows already.")
 			}
 			request.Hold = len(args) > 0
 			return a.withCDPURL(command.Context(), request, args)
 		},
 	}
 	command.Flags().StringVar(&request.Trace, "trace", "", "Record the traffic in this `file`, as JSON lines with secrets masked")
-	command.AddCommand(diffCommand(a), &cobra.Command{
+	command.Flags().BoolVar(&request.Isolated, "isolated", false, "Use throwaway browsers instead of the person's; Playwright, Puppeteer and Lighthouse then launch those")
+	command.Flags().BoolVar(&request.Headed, "headed", false, "With --isolated, show each in a window")
+	command.AddCommand(diffCommand(a), standInCommand(a), &cobra.Command{
 		Use: "stop", Short: "End every CDP URL of this machine, and disconnect its clients.", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withCDPURL(command.Context(), api.CDPURLRequest{Stop: true}, nil)
@@ -74,6 +79,14 @@ func (a *app) withCDPURL(ctx context.Context, request api.CDPURLRequest, program
 	child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(syscall.SIGTERM) }, exitTimeout
 	for _, name := range urlVariables {
 		child.Env = append(child.Env, name+"="+url.URL)
+	}
+	if request.Isolated {
+		launchers, remove, err := launcherVariables(url.URL)
+		if err != nil {
+			return err
+		}
+		defer remove()
+		child.Env = append(child.Env, launchers...)
 	}
 	err = child.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

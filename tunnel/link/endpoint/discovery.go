@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"time"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -14,9 +15,12 @@ import (
 // pagePath leads to one target, under a URL.
 const pagePath = "devtools/page/"
 
+// welcomeTimeout allows for the start of an isolated browser.
+const welcomeTimeout = 70 * time.Second
+
 // connect opens a stream that the broker has authorized. It closes with the URL.
-func (e *entry) connect(ctx context.Context, target string) (conn *tunnel.Conn, welcome api.CDPWelcome, release func(), err error) {
-	conn, _, err = e.client.Open(ctx, api.Open{Kind: api.StreamCDP, Session: e.Session, Browser: e.Browser, Target: target})
+func (e *entry) connect(ctx context.Context, target string, isolated *api.Isolated) (conn *tunnel.Conn, welcome api.CDPWelcome, release func(), err error) {
+	conn, _, err = e.client.Open(ctx, api.Open{Kind: api.StreamCDP, Session: e.Session, Browser: e.Browser, Target: target, Isolated: isolated})
 	if err != nil {
 		return nil, welcome, nil, err
 	}
@@ -25,7 +29,10 @@ func (e *entry) connect(ctx context.Context, target string) (conn *tunnel.Conn, 
 		stop()
 		_ = conn.Close()
 	}
-	if err := conn.ReceiveWithin(tunnel.StallTimeout, tunnel.FrameMessage, &welcome); err != nil {
+	if err = conn.ReceiveWithin(welcomeTimeout, tunnel.FrameMessage, &welcome); err == nil && isolated != nil && !welcome.Isolated {
+		err = fault.New(fault.VersionMismatch, "the broker is too old to start an isolated browser").WithHint("Update tabwire on the browser's machine.")
+	}
+	if err != nil {
 		release()
 		return nil, welcome, nil, explain(err)
 	}
@@ -41,7 +48,11 @@ func explain(err error) *fault.Error {
 
 // ask sends the browser one command.
 func (e *entry) ask(ctx context.Context, method string, result any) error {
-	conn, _, release, err := e.connect(ctx, "")
+	isolated, err := e.sharedBrowser(ctx)
+	if err != nil {
+		return err
+	}
+	conn, _, release, err := e.connect(ctx, "", isolated)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // downloadBehavior is the parameters of Browser.setDownloadBehavior.
-type downloadBehavior struct{ Behavior, DownloadPath string }
+type downloadBehavior struct{ Behavior, DownloadPath, BrowserContextID string }
 
 // transfer moves a file in a call of its own, so that the client's other messages do not wait behind it.
 func (r *relay) transfer(move func()) {
@@ -43,13 +43,17 @@ func (r *relay) upload(command api.CDPMessage) {
 				"tab": tab, "target_id": target, "method": command.Method, "params": command.Params, "upload": given.Files,
 			}).Error
 		}
-		reply := api.CDPMessage{ID: command.ID, SessionID: command.SessionID, Result: json.RawMessage("{}")}
-		if failure != nil {
-			reply.Result, reply.Error = nil, api.CDPRefusal(failure)
-		}
-		encoded, _ := json.Marshal(reply) // It is plain data.
-		_ = r.toClient(encoded)           // The relay notices a client that has left.
+		r.answer(command, failure)
 	})
+}
+
+func (r *relay) answer(command api.CDPMessage, failure *fault.Error) {
+	reply := api.CDPMessage{ID: command.ID, SessionID: command.SessionID, Result: json.RawMessage("{}")}
+	if failure != nil {
+		reply.Result, reply.Error = nil, api.CDPRefusal(failure)
+	}
+	encoded, _ := json.Marshal(reply) // It is plain data.
+	_ = r.toClient(encoded)           // The relay notices a client that has left.
 }
 
 // saveDownload writes only into the folder that the client named, whatever the broker says.

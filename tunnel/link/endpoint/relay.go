@@ -40,11 +40,13 @@ type relay struct {
 	slots     chan struct{}
 	// downloads is where the client last asked to have them.
 	downloads atomic.Pointer[downloadBehavior]
+	// staging moves the files of an isolated browser.
+	staging
 }
 
 // serveClient returns an error only if it has not yet answered the request.
-func (e *entry) serveClient(w http.ResponseWriter, r *http.Request, target string, number int) error {
-	conn, welcome, release, err := e.connect(r.Context(), target)
+func (e *entry) serveClient(w http.ResponseWriter, r *http.Request, target string, isolated *api.Isolated, number int) error {
+	conn, welcome, release, err := e.connect(r.Context(), target, isolated)
 	if err != nil {
 		return err
 	}
@@ -78,6 +80,7 @@ func (e *entry) serveClient(w http.ResponseWriter, r *http.Request, target strin
 	release()
 	reading.Wait()
 	relay.transfers.Wait()
+	relay.discardArrivals()
 	return nil
 }
 
@@ -90,7 +93,12 @@ func (r *relay) fromClient() {
 		if r.trace != nil {
 			r.trace.Record(r.number, true, message)
 		}
-		if !r.takeLocally(message) && r.toBroker(message) != nil {
+		if r.Isolated {
+			message = r.stage(message)
+		} else if r.takeLocally(message) {
+			message = nil
+		}
+		if message != nil && r.toBroker(message) != nil {
 			return
 		}
 	}
@@ -105,7 +113,7 @@ func (r *relay) toBroker(message []byte) error {
 
 // fromBroker returns nil if the broker ended the stream at the client's wish, or with its page.
 func (r *relay) fromBroker() error {
-	downloaded := []byte(`{"method":"` + api.CDPDownloaded + `"`)
+	downloaded, piece := []byte(`{"method":"`+api.CDPDownloaded+`"`), []byte(`{"method":"`+api.CDPFile+`"`)
 	for {
 		if frame, _, err := r.conn.Peek(); err != nil || frame == tunnel.FrameDone {
 			return err
@@ -114,7 +122,9 @@ func (r *relay) fromBroker() error {
 		if err != nil {
 			return err
 		}
-		if bytes.HasPrefix(message, downloaded) {
+		if r.Isolated && bytes.HasPrefix(message, piece) {
+			r.takePiece(message)
+		} else if bytes.HasPrefix(message, downloaded) {
 			r.saveDownload(message)
 		} else if err := r.toClient(message); err != nil {
 			return err

@@ -60,6 +60,7 @@ type entry struct {
 	secret string
 	client *client.Client
 	trace  Trace
+	keeper keeper
 	life   context.Context
 	end    context.CancelFunc
 	// clients counts those connected now, and the server's mutex guards the count of all so far.
@@ -103,7 +104,13 @@ func (s *Server) Serve(conn *tunnel.Conn, broker string) error {
 	if err != nil {
 		return err
 	}
-	err = conn.Send(tunnel.FrameMessage, api.CDPURL{URL: url})
+	if request.Isolated {
+		if err := e.checkIsolated(); err != nil {
+			s.remove(func(other *entry) bool { return other == e })
+			return err
+		}
+	}
+	err = conn.Send(tunnel.FrameMessage, api.CDPURL{URL: url, Isolated: request.Isolated})
 	if request.Hold {
 		_, _, _ = conn.Peek()
 		s.remove(func(other *entry) bool { return other == e })
@@ -224,12 +231,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = e.serveVersion(w, r)
 	case path == "json" || path == "json/list":
 		err = e.serveList(w, r)
-	case path == "" || isPage:
+	case e.Isolated && strings.HasPrefix(path, "session"):
+		e.serveSelenium(w, r)
+	case path == "" || isPage || (e.Isolated && path == launchPath):
 		s.mu.Lock()
 		e.connections++
 		number := e.connections
 		s.mu.Unlock()
-		err = e.serveClient(w, r, target, number)
+		var isolated *api.Isolated
+		if isolated, err = e.browserFor(r, path); err == nil {
+			err = e.serveClient(w, r, map[bool]string{true: target}[isPage], isolated, number)
+		}
 	default:
 		http.Error(w, "There are only json/version and json/list.", http.StatusNotFound)
 	}

@@ -77,6 +77,10 @@ func (r *Runner) checkStanding(c *session.Call) error {
 // findBrowser lets a named tab decide, since an id is unique across browsers. A session that has
 // not chosen starts in a browser where its owner is allowed.
 func (r *Runner) findBrowser(c *session.Call, name string) (err error) {
+	if concernsThePerson(c) {
+		c.Browser, err = r.personsBrowser(c)
+		return err
+	}
 	if c.Request.Tab != "" {
 		if tab, err := r.config.Hub.Tab(c.Caller.ID, c.Request.Tab); err == nil {
 			c.Browser, err = r.config.Hub.Browser(c, tab.Browser.Name)
@@ -84,11 +88,7 @@ func (r *Runner) findBrowser(c *session.Call, name string) (err error) {
 		}
 	}
 	if name == "" && c.Session.BrowserName() == "" {
-		for _, browser := range r.config.Hub.Browsers() {
-			if name == "" && browser.Access().Granted(c.Caller.ID) {
-				name = browser.Name
-			}
-		}
+		name = r.grantingBrowser(c)
 	}
 	c.Browser, err = c.Session.Browser(c, name)
 	return err

@@ -12,7 +12,11 @@ import (
 // Serve authorizes a CDP client as it would a call, and runs it with no deadline. The client's Call ends on
 // pause, when the grant is withdrawn, and with its session. Its owner's tabs stay attached meanwhile.
 func (r *Runner) Serve(ctx context.Context, caller session.Caller, open api.Open, serve func(*session.Call) error) error {
-	request, err := api.CDPConnection.Decode(nil)
+	op := api.CDPConnection
+	if open.Isolated != nil {
+		op = api.CDPIsolatedConnection
+	}
+	request, err := op.Decode(nil)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,9 @@ func (r *Runner) facts(c *session.Call) gate.Facts {
 		browser = r.config.Hub.Known(c.Session.BrowserName())
 	}
 	if browser != nil {
-		facts.Access = browser.Access()
+		if facts.Access = browser.Access(); browser.Isolation != nil {
+			facts.Forwards = noForwards{}
+		}
 	}
 	return facts
 }

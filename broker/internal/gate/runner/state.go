@@ -52,5 +52,5 @@ func sendState(ctx context.Context, browser *bridge.Browser, state *bridge.Broke
 	if browser.Access().StateSerial >= state.Serial {
 		return nil
 	}
-	return browser.Request(ctx, "", "broker.brief", state, nil)
+	return browser.Request(ctx, "", "broker.brief", browser.StateFor(state), nil)
 }

@@ -31,10 +31,10 @@ func (r *Runner) keepUp(ctx context.Context) {
 			return
 		}
 		state := r.refreshState()
-		for _, browser := range r.config.Hub.Browsers() {
+		for _, browser := range r.config.Hub.AllBrowsers() {
 			access := browser.Access()
 			if access.StateSerial < state.Serial {
-				browser.Tell("", "broker.brief", state)
+				browser.Tell("", "broker.brief", browser.StateFor(state))
 			}
 			if access.Watched {
 				browser.Tell("", "broker.activity", bridge.Params{"deeds": r.activity.in(browser.Name)})

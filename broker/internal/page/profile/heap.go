@@ -26,10 +26,19 @@ func NewLaunched(browser *launch.Browser) *Launched {
 	return &Launched{launched: browser, lighthouseTurn: make(chan struct{}, 1)}
 }
 
+// processOf is the launched browser that a call is for, or nil.
+func (l *Launched) processOf(c *session.Call) *launch.Browser {
+	if isolation := c.Browser.Isolation; isolation != nil {
+		process, _ := isolation.Process.Load().(*launch.Browser)
+		return process
+	}
+	return l.launched
+}
+
 func (l *Launched) require(c *session.Call, why string) error {
-	if l.launched == nil || !c.Browser.Access().Throwaway {
-		return fault.New(fault.Unsupported, "%s works only in a launched browser: %s", c.Request.Op.Command(), why).
-			WithHint("Use a broker started with `tabwire broker --launch`.")
+	if l.processOf(c) == nil || !c.Browser.Access().Throwaway {
+		return fault.New(fault.Unsupported, "%s works only in a throwaway browser: %s", c.Request.Op.Command(), why).
+			WithHint("Start one with `session start --isolated`. For Lighthouse, run `tabwire cdp --isolated -- npx lighthouse URL`.")
 	}
 	// Neither a heap nor Lighthouse's report can leave a frame out.
 	for _, frame := range c.Tab.Frames() {
@@ -42,7 +51,7 @@ func (l *Launched) require(c *session.Call, why string) error {
 
 // attach opens a session of the browser's own pipe on a page, and names the page's heap.
 func (l *Launched) attach(c *session.Call, targetID string) (id, isolate string, detach func(), err error) {
-	pipe := l.launched.Pipe
+	pipe := l.processOf(c).Pipe
 	var attached struct{ SessionID string }
 	if err := pipe.Call(c, "", "Target.attachToTarget", bridge.Params{"targetId": targetID, "flatten": true}, &attached); err != nil {
 		return "", "", func() {}, err
@@ -67,7 +76,7 @@ func (l *Launched) checkUnshared(c *session.Call, isolate string) error {
 	var all struct {
 		TargetInfos []struct{ TargetID, Type, URL string }
 	}
-	if err := l.launched.Pipe.Call(c, "", "Target.getTargets", nil, &all); err != nil {
+	if err := l.processOf(c).Pipe.Call(c, "", "Target.getTargets", nil, &all); err != nil {
 		return err
 	}
 	for _, target := range all.TargetInfos {
@@ -107,7 +116,7 @@ func (l *Launched) Heap(guarded *page.Call, p api.SaveParams) (api.Heap, error) 
 	file := c.Files.Out(api.FileInfo{Path: p.File, Name: "page.heapsnapshot", MIME: "application/json", Private: true})
 	var mu sync.Mutex
 	var unwritten error
-	l.launched.Pipe.Watch(id, func(event launch.PipeEvent) {
+	l.processOf(c).Pipe.Watch(id, func(event launch.PipeEvent) {
 		var piece struct{ Chunk string }
 		mu.Lock()
 		defer mu.Unlock()
@@ -115,8 +124,8 @@ func (l *Launched) Heap(guarded *page.Call, p api.SaveParams) (api.Heap, error) 
 			_, unwritten = io.WriteString(file, piece.Chunk)
 		}
 	})
-	err = l.launched.Pipe.Call(c, id, "HeapProfiler.takeHeapSnapshot", nil, nil)
-	l.launched.Pipe.Watch(id, nil)
+	err = l.processOf(c).Pipe.Call(c, id, "HeapProfiler.takeHeapSnapshot", nil, nil)
+	l.processOf(c).Pipe.Watch(id, nil)
 	mu.Lock()
 	defer mu.Unlock()
 	// The page may have gone elsewhere meanwhile.

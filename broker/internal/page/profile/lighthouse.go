@@ -34,6 +34,10 @@ func (l *Launched) Lighthouse(guarded *page.Call, p api.LighthouseParams) (resul
 	if err := l.require(c, "it needs a whole browser to itself, outside the person's grants"); err != nil {
 		return result, err
 	}
+	// It would start a browser of its own, on this machine's network.
+	if c.Browser.Isolation != nil {
+		return result, fault.New(fault.Unsupported, "for an isolated browser, Lighthouse runs on your machine").WithHint("Run `tabwire cdp --isolated -- npx lighthouse URL`.")
+	}
 	address := c.Tab.URL()
 	if api.OriginOf(address) == "" {
 		return result, fault.New(fault.Unsupported, "the tab shows no site").WithHint("Load one with `navigate` first.")
