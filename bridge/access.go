@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,12 +11,16 @@ import (
 // Access mirrors what the person decided. The extension holds the original and checks it again.
 type Access struct {
 	Paused bool `json:"paused"`
+	// PausedByBar says that the person paused by closing Chrome's debugging bar.
+	PausedByBar bool `json:"paused_by_bar"`
 	// Throwaway marks a launched browser, where every owner is granted tabs of its own.
 	Throwaway bool `json:"throwaway"`
 	// Grants and Requests are by owner id.
 	Grants   map[string]Grant         `json:"grants"`
 	Requests map[string]AccessRequest `json:"requests"`
 	Handoffs []Handoff                `json:"handoffs"`
+	// Approvals are the single actions that the person is asked about.
+	Approvals []Approval `json:"approvals"`
 	// Openings are the pages that owners ask to show to the person.
 	Openings []Opening `json:"openings"`
 	// Userscripts are those that the person has let last, or has been asked to.
@@ -45,6 +50,23 @@ type Grant struct {
 	Consents []string `json:"consents"`
 	// Ports are those of the browser's machine that, the person says, another program leads to the owner's own.
 	Ports []int `json:"ports"`
+	// Level is how far it may go on each site that Levels does not cover. Empty is LevelAct.
+	Level  string            `json:"level"`
+	Levels map[string]string `json:"levels"`
+	// Lapses says that some of it was allowed only once.
+	Lapses bool `json:"lapses"`
+}
+
+// The levels of a grant.
+const (
+	LevelLook = "look"
+	LevelAsk  = "ask"
+	LevelAct  = "act"
+)
+
+// ActsEverywhere is a quick way to know that no site is below LevelAct.
+func (g Grant) ActsEverywhere() bool {
+	return cmp.Or(g.Level, LevelAct) == LevelAct && len(g.Levels) == 0
 }
 
 // The places that an owner can ask to work in.
@@ -54,12 +76,37 @@ const (
 	PlaceWindow  = "window"
 )
 
-// AccessRequest is what an owner asks the person for. It holds no free text, so it cannot argue.
+// AccessRequest is what an owner asks the person for.
 type AccessRequest struct {
 	Place    string   `json:"place,omitempty"`
 	Sites    []string `json:"sites,omitempty"`
 	Consents []string `json:"consents,omitempty"`
 	Ports    []int    `json:"ports,omitempty"`
+	// URL is what it tried to open, and Reason its own words. The prompt shows both as the agent's.
+	URL    string `json:"url,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Prompted is the extension's answer to an AccessRequest.
+type Prompted struct {
+	// No says why some of it raised no prompt: the person has just denied it, or NoTakenBack.
+	No string `json:"no"`
+}
+
+// NoTakenBack says that the person has just taken back the tab that they shared.
+const NoTakenBack = "taken_back"
+
+// The states of an approval, before its action runs.
+const (
+	ApprovalPending = "pending"
+	ApprovalAllowed = "allowed"
+	ApprovalDenied  = "denied"
+)
+
+// Approval is one action that the person is asked about.
+type Approval struct {
+	ID    string `json:"id"`
+	State string `json:"state"`
 }
 
 // The states of a handoff.
@@ -72,9 +119,13 @@ const (
 // Handoff is something that an agent asked the person to do in a tab.
 type Handoff struct {
 	ID    string `json:"id"`
+	Owner string `json:"owner"`
+	Kind  string `json:"kind"`
 	State string `json:"state"`
 	// Text is the person's typed answer.
 	Text string `json:"text"`
+	// Returned says that a sign-in ended by the person's coming back from another site.
+	Returned bool `json:"returned"`
 }
 
 // The states of an opening.
@@ -136,6 +187,8 @@ type ActivityEntry struct {
 	Owner  string    `json:"owner"`
 	Op     string    `json:"op"`
 	Origin string    `json:"origin"`
+	// Did says it in words, such as `clicked "Save"`.
+	Did string `json:"did"`
 	// Outcome is empty while the call runs.
 	Outcome string `json:"outcome"`
 }
@@ -168,4 +221,29 @@ func (a Access) Handoff(id string) (Handoff, bool) {
 		return Handoff{}, false
 	}
 	return a.Handoffs[at], true
+}
+
+// Level is how far the owner may go on a site. The longest pattern that covers it decides, as in extension/worker/levels.js.
+func (a Access) Level(owner string, site auth.Site) string {
+	grant := a.Grants[owner]
+	level, closest := grant.Level, ""
+	for pattern, own := range grant.Levels {
+		if isCloser := cmp.Or(len(pattern)-len(closest), cmp.Compare(closest, pattern)) > 0; isCloser && site.Covered(pattern) {
+			level, closest = own, pattern
+		}
+	}
+	return cmp.Or(level, LevelAct)
+}
+
+// Approval is the state of one, or empty if the extension does not know it.
+func (a Access) Approval(id string) string {
+	if at := slices.IndexFunc(a.Approvals, func(each Approval) bool { return each.ID == id }); at >= 0 {
+		return a.Approvals[at].State
+	}
+	return ""
+}
+
+// SignsIn reports whether the person is signing in for the owner.
+func (a Access) SignsIn(owner string) bool {
+	return slices.ContainsFunc(a.Handoffs, func(h Handoff) bool { return h.Owner == owner && h.Kind == "login" && h.State == HandoffPending })
 }

@@ -54,6 +54,8 @@ type Browser struct {
 	access     Access
 	tabs       map[int]*Tab
 	tabsOpened int
+	// takenBack is the latest tabs that the person took.
+	takenBack []*Tab
 }
 
 func newBrowser(hub *Hub, name string, profile Profile) *Browser {
@@ -244,6 +246,7 @@ func (b *Browser) handle(event *message) {
 			b.renumberTab(event.Tab, replacement.Tab)
 		}
 	case "tabs.released":
+		b.noteTakeBack(event)
 		b.dropTab(event.Tab)
 	default:
 		if tab := b.tab(event.Tab); tab != nil {

@@ -156,7 +156,7 @@ func (h *Hub) Tab(owner, id string) (*Tab, error) {
 			}
 		}
 	}
-	return nil, errTabNotFound()
+	return nil, h.errMissingTab(owner, id)
 }
 
 // Browser returns the browser of that name, or for "" the longest known one.

@@ -56,6 +56,7 @@ type refusal struct {
 	Code    fault.Code `json:"code"`
 	CDPCode int        `json:"cdp_code"`
 	Message string     `json:"message"`
+	Hint    string     `json:"hint"`
 }
 
 // ChromeError is Chrome's own refusal of a command. It comes wrapped in a browser_error fault.
@@ -239,6 +240,8 @@ func (p *Pending) decode(reply *message, result any) error {
 			return nil
 		}
 		return json.Unmarshal(reply.Result, result)
+	case reply.Error.Code != "" && reply.Error.Hint != "":
+		return fault.New(reply.Error.Code, "%s", reply.Error.Message).WithHint("%s", reply.Error.Hint)
 	case reply.Error.Code != "":
 		return fault.New(reply.Error.Code, "%s", reply.Error.Message)
 	case p.interrupted != nil && p.interrupted.Err() != nil:

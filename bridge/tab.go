@@ -42,6 +42,7 @@ type Tab struct {
 	attaching    chan struct{}
 	detaches     atomic.Int64
 	filmed       atomic.Bool
+	takenBack    atomic.Bool
 	changed      Signal
 	events       listeners[Event]
 	// handling is held while an event is taken in.

@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,7 @@ var (
 	Handoff = declare[HandoffParams, HandoffResult](NeedsTab, changes, untrusted, Spec{
 		Name: "handoff", Summary: "Ask the person to log in, confirm, type an answer or pick elements in a tab.",
 		Details: "The page shows a banner, and the person answers in the extension's popup. Until then the tab takes no input from agents. " +
+			"With the kind login they may go through any site, of which you see nothing, and it ends by itself when they are back. " +
 			"A timeout returns the state pending: resume with `handoff wait`. If the person declines, the call fails with access_denied.",
 		Example: `{"message": "Please sign in", "kind": "login"}`, Args: []string{"message"},
 		Group: GroupSession, Scope: auth.ScopeAct, Unqueued: true, Solo: true, Timeout: personTimeout,
@@ -46,6 +48,7 @@ type AccessRequestParams struct {
 	Place   string   `json:"place,omitempty" help:"Work in tabs of your own, the person's tab, or their window" enum:"own_tabs,tab,window"`
 	Site    []string `json:"site,omitempty" help:"A site that you need, such as example.com"`
 	Consent []string `json:"consent,omitempty" help:"A separate consent" enum:"clipboard,history,windows"`
+	Reason  string   `json:"reason,omitempty" help:"Why you need it, in a sentence that the person reads"`
 }
 
 // AccessResult is an owner's grant in one browser.
@@ -61,7 +64,14 @@ type AccessResult struct {
 	Reach    string   `json:"reach,omitempty"`
 	Sites    []string `json:"sites,omitempty"`
 	Consents []string `json:"consents,omitempty"`
+	// Level is look, ask or act. Levels holds the sites that have another.
+	Level  string            `json:"level,omitempty"`
+	Levels map[string]string `json:"levels,omitempty"`
+	// Once says that some of the grant ends with this task.
+	Once bool `json:"once,omitempty"`
 }
+
+var levelWords = map[string]string{"look": "you may only look", "ask": "the person is asked before each action", "act": "you may act"}
 
 // Text implements Result.
 func (r AccessResult) Text() string {
@@ -89,7 +99,17 @@ func (r AccessResult) Text() string {
 	if len(r.Consents) > 0 {
 		text += "; also " + strings.Join(r.Consents, ", ")
 	}
-	return Lines(text, pending)
+	lines := []string{text}
+	for _, site := range slices.Sorted(maps.Keys(r.Levels)) {
+		lines = append(lines, "on "+site+" "+levelWords[r.Levels[site]])
+	}
+	if r.Level != "" && r.Level != "act" {
+		lines = append(lines, "by default "+levelWords[r.Level])
+	}
+	if r.Once {
+		lines = append(lines, "some of this was allowed once, and ends with your session")
+	}
+	return Lines(append(lines, pending)...)
 }
 
 // HandoffParams is the parameters of Handoff.
@@ -114,6 +134,8 @@ type HandoffResult struct {
 	// Answer is what the person typed, and Picked describes the elements that they picked, each with its ref.
 	Answer string   `json:"answer,omitempty"`
 	Picked []string `json:"picked,omitempty"`
+	// Returned says that a sign-in ended by itself, when the person came back from another site.
+	Returned bool `json:"returned,omitempty"`
 	// Components holds what drew those of them that a framework drew.
 	Components []Component `json:"components,omitempty"`
 }
@@ -124,6 +146,9 @@ func (r HandoffResult) Text() string {
 		return "pending: the person has not answered; resume with handoff wait " + r.ID
 	}
 	lines := []string{"done; the tab is at " + ShortURL(r.URL)}
+	if r.Returned {
+		lines = append(lines, "the person came back from signing in; check that the page shows it")
+	}
 	if r.Answer != "" {
 		lines = append(lines, fmt.Sprintf("answer: %q", r.Answer))
 	}

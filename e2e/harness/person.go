@@ -166,10 +166,13 @@ func (v *View) Press(key string) {
 	}
 }
 
-// aimAtControl scrolls to a control and gives its centre. A press that then lands elsewhere is swallowed and noted.
+// aimAtControl unfolds a prompt's options if need be, scrolls to a control and gives its centre.
+// A press that then lands elsewhere is swallowed and noted.
 const aimAtControl = `(text) => {
-	const control = [...document.querySelectorAll('button:enabled, label, summary, a, input')]
-		.find((c) => c.checkVisibility() && (c.ariaLabel ?? c.innerText).trim() === text);
+	const named = [...document.querySelectorAll('button:enabled, label, summary, a, input')]
+		.filter((c) => (c.ariaLabel ?? (c.innerText || c.textContent)).trim() === text);
+	if (!named.some((c) => c.checkVisibility())) named[0].closest('.prompt details').open = true;
+	const control = named.find((c) => c.checkVisibility());
 	control.scrollIntoView({block: 'nearest'});
 	const aim = window.personAim = {missed: false, stop: new AbortController()};
 	for (const type of ['pointerdown', 'pointerup', 'click']) {

@@ -14,9 +14,11 @@ const AGENTS = [
   ['agents', 'Any agent that reads .agents'],
 ];
 
-/** @param {string[]} agent */
-function agentRow([name, title]) {
-  const command = `tabwire install ${name}`;
+/**
+ * @param {string} title
+ * @param {string} command
+ */
+export function commandRow(title, command) {
   const copy = button(
     'Copy',
     'quiet',
@@ -44,6 +46,6 @@ export function agentList() {
       el('code', '', 'tabwire attach'),
       '.',
     ),
-    el('ul', 'agents', ...AGENTS.map(agentRow)),
+    el('ul', 'agents', ...AGENTS.map(([name, title]) => commandRow(title, `tabwire install ${name}`))),
   );
 }

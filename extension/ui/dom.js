@@ -51,6 +51,34 @@ export function choice(type, name, value, checked, text, detail) {
   );
 }
 
+/**
+ * The forms in which the person has changed something.
+ * @type {WeakSet<Element>}
+ */
+const changedForms = new WeakSet();
+
+/**
+ * A page or an agent can cause a redraw, which must not undo the person's choices.
+ * @param {Element | undefined} from
+ * @param {HTMLFormElement} to The same form, drawn again. It may have more inputs, as when a prompt has grown.
+ * @returns {boolean} Whether there were any to keep.
+ */
+export function keepChoices(from, to) {
+  to.oninput = () => changedForms.add(to);
+  if (from?.querySelector('details[open]')) to.querySelector('details')?.toggleAttribute('open', true);
+  if (!from || !changedForms.has(from)) return false;
+  changedForms.add(to);
+  const fieldsOf = (/** @type {Element} */ form) =>
+    /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll('input, select')]);
+  const keyOf = (/** @type {HTMLInputElement} */ { type, name, value }) =>
+    ['checkbox', 'radio'].includes(type) ? `${name} ${value}` : name;
+  const fields = new Map(fieldsOf(to).map((field) => [keyOf(field), field]));
+  for (const field of fieldsOf(from)) {
+    Object.assign(fields.get(keyOf(field)) ?? {}, { checked: field.checked, value: field.value });
+  }
+  return true;
+}
+
 /** @typedef {{key: string, data: unknown, build: (former?: Element) => HTMLElement}} Part */
 
 /** @type {WeakMap<Element, {key: string, drawn: string}>} */

@@ -1,17 +1,27 @@
-// The popup and the side panel, which are the same page at two sizes.
+// The popup and the side panel, which are the same page at two sizes, and the approval window, which has only the prompts.
 
 import { patternFor } from '../worker/sites.js';
 import { agentList } from './agents.js';
 import { button, el, reconcile } from './dom.js';
-import { grantForm, morePrompt } from './grant.js';
+import { grantForm } from './grant.js';
 import { activityList, ownerCard, policyList } from './owners.js';
-import { connectionCard, handoffPrompt, openingPrompt, policyPrompt } from './prompts.js';
+import { approvalPrompt, connectionCard, handoffPrompt, openingPrompt, policyPrompt } from './prompts.js';
+import { morePrompt } from './request.js';
+import { thisTabCard } from './this-tab.js';
 import { userscriptPrompt } from './userscripts.js';
 import { decide, form, watchWorker } from './worker-link.js';
 
 const POPUP_ENTRIES = 6;
+/** The approval window waits this long for a batch's next step before it closes. */
+const LINGER_MS = 1000;
 const isPopup = document.documentElement.classList.contains('popup');
-const { id: windowId = -1 } = await chrome.windows.getCurrent();
+const isApproval = document.documentElement.classList.contains('approve');
+/** The window whose front tab is "this tab". */
+let windowId = -1;
+/** Whether the approval window has had anything to ask, and so is done when that is gone. */
+let hasAsked = false;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let closing;
 
 /** @typedef {import('../worker/panels.js').PanelState} State */
 /** @typedef {import('./dom.js').Part} Part */
@@ -74,10 +84,16 @@ function promptParts({ owners, handoffs, loosening }) {
     ...owners.map((owner) => {
       const { id, request, grant } = owner;
       if (!request) return undefined;
-      return grant && !request.place
-        ? part(`ask ${id}`, [request, grant], () => morePrompt(owner))
-        : formPart(`ask ${id}`, owner);
+      if (!grant) return formPart(`ask ${id}`, owner);
+      const front = frontTab();
+      const offered = ['tab', 'window'].includes(request.place ?? '') && [front.id, patternFor(front.url)];
+      return part(`more ${id}`, [request, grant, offered], (former) =>
+        morePrompt(owner, grant, request, front, former),
+      );
     }),
+    ...owners.flatMap((owner) =>
+      owner.approvals.map((approval) => part(approval.id, approval, () => approvalPrompt(owner, approval))),
+    ),
     ...owners.flatMap((owner) =>
       owner.openings.map((opening) => part(opening.id, opening, () => openingPrompt(owner, opening))),
     ),
@@ -96,19 +112,53 @@ function promptParts({ owners, handoffs, loosening }) {
 
 /**
  * @param {string} key
- * @param {import('./grant.js').Owner} owner
+ * @param {import('./request.js').Owner} owner
  * @param {() => void} [close]
  */
 function formPart(key, owner, close) {
-  const { id = -1, title = '', url = '' } = tabs.find((tab) => tab.active && tab.windowId === windowId) ?? {};
-  return part(key, [owner.request, owner.grant, id, patternFor(url)], (former) =>
-    grantForm(owner, { id, title, url }, former, close),
+  const front = frontTab();
+  return part(key, [owner.request, owner.grant, front.id, patternFor(front.url)], (former) =>
+    grantForm(owner, front, former, close),
   );
+}
+
+function frontTab() {
+  const { id = -1, title = '', url = '' } = tabs.find((tab) => tab.active && tab.windowId === windowId) ?? {};
+  return { id, title, url };
+}
+
+/** @param {State} now */
+function thisTabPart({ owners, shareWith }) {
+  const front = frontTab();
+  const site = patternFor(front.url);
+  const holder = owners.find(({ leases }) => leases.some(({ tab }) => tab === front.id))?.name;
+  // An owner's own prompt is where its request is answered.
+  const candidates = shareWith.filter(({ id }) => !owners.some((owner) => owner.id === id && owner.request));
+  if (!holder && !(site && candidates.length)) return undefined;
+  return part('this tab', [front.id, site, holder, candidates], () => thisTabCard(front, holder, candidates));
+}
+
+/** @param {State} now */
+function pausedPart({ pausedByBar }) {
+  const why = pausedByBar ? ' You closed Chrome’s debugging bar, which stops every agent.' : '';
+  const text = `${why} No agent can use this browser until you resume.`;
+  return part('paused', why, () => el('p', { className: 'notice', role: 'status' }, el('strong', '', 'Paused.'), text));
+}
+
+/** @param {State} now */
+function drawApproval(now) {
+  const parts = [now.paused && pausedPart(now), ...promptParts(now)].filter(Boolean);
+  // A worker that has just started again may not know of every prompt yet.
+  const isDone = !parts.length && hasAsked && now.connection === 'connected';
+  if (!isDone) clearTimeout(closing);
+  closing = isDone ? (closing ?? setTimeout(close, LINGER_MS)) : undefined;
+  hasAsked ||= parts.length > 0;
+  reconcile(main, parts.length ? parts : [part('none', '', () => el('p', 'empty', 'Nothing waits for you.'))]);
 }
 
 /** @param {State} now */
 function ownerParts({ owners, throwaway }) {
-  /** @param {import('./grant.js').Owner} owner */
+  /** @param {import('./request.js').Owner} owner */
   const rank = ({ grant, leases, from }) => (leases.length ? 4 : 0) + (grant ? 2 : 0) + (from.length ? 1 : 0);
   return owners
     .filter(({ request, grant }) => grant || !request)
@@ -148,25 +198,19 @@ function draw() {
   if (status.textContent !== said) status.replaceChildren(el('span', `dot ${isConnected ? 'on' : ''}`), said);
   pause.textContent = paused ? 'Resume' : 'Pause';
   pause.className = paused ? 'primary' : '';
+  if (isApproval) return drawApproval(state);
   const activity = state.activity.slice(0, isPopup ? POPUP_ENTRIES : undefined);
   const owners = ownerParts(state);
   reconcile(main, [
-    paused &&
-      part('paused', '', () =>
-        el(
-          'p',
-          { className: 'notice', role: 'status' },
-          el('strong', '', 'Paused.'),
-          ' No agent can use this browser until you resume.',
-        ),
-      ),
+    paused && pausedPart(state),
     !!policyError &&
       part('broken', policyError, () =>
         el('p', { className: 'notice problem', role: 'alert' }, `Every site is closed. ${policyError}`),
       ),
     !isConnected && part('connection', connection, () => connectionCard(connection)),
     ...(isConnected ? promptParts(state) : []),
-    owners.length > 0 && section('Owners'),
+    isConnected && thisTabPart(state),
+    owners.length > 0 && section('Agents'),
     ...owners,
     isConnected && section('Activity'),
     isConnected && part('activity', activity, () => activityList(activity)),
@@ -178,6 +222,8 @@ function draw() {
 }
 
 async function readTabs() {
+  const reading = isApproval ? chrome.windows.getLastFocused({ windowTypes: ['normal'] }) : chrome.windows.getCurrent();
+  windowId = (await reading.catch(() => undefined))?.id ?? -1;
   tabs = await chrome.tabs.query({});
   draw();
 }
@@ -194,6 +240,7 @@ for (const type of ['pointerup', 'pointercancel', 'blur']) {
 }
 chrome.tabs.onUpdated.addListener(readTabs);
 chrome.tabs.onActivated.addListener(readTabs);
+chrome.windows.onFocusChanged.addListener(readTabs);
 await readTabs();
 watchWorker((next) => {
   state = next;

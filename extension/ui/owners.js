@@ -1,13 +1,32 @@
 // Who may use the browser, and what they are doing.
 
+import { showTab } from '../worker/front.js';
 import { patternFor } from '../worker/sites.js';
 import { button, el } from './dom.js';
-import { CONSENTS, whereFrom } from './grant.js';
-import { showTab } from './prompts.js';
+import { consentTitle } from './grant.js';
+import { LEVELS, whereFrom } from './request.js';
 import { keptUserscript } from './userscripts.js';
 import { decide } from './worker-link.js';
 
-const ALL_SCOPES = 8;
+/** @type {Record<string, string>} */
+const ABILITIES = {
+  read: 'read pages',
+  act: 'click and type',
+  eval: 'run scripts',
+  network: 'see requests',
+  storage: 'use cookies',
+  files: 'move files',
+  forward: 'show its servers',
+  cdp: 'run test tools',
+};
+/** @type {Record<string, string>} */
+const OUTCOMES = {
+  '': 'running',
+  ok: '',
+  access_denied: 'refused',
+  url_forbidden: 'refused',
+  scope_missing: 'refused',
+};
 
 /**
  * @param {string} term
@@ -18,20 +37,25 @@ function fact(term, text) {
 }
 
 /** @param {import('../worker/access.js').Grant} grant */
-function describeSites({ reach, sites }) {
-  return [reach === 'all' ? 'All sites' : 'Its dev servers', ...sites].join(', ');
+function describeSites({ reach, sites, levels = {}, once = [] }) {
+  const described = [...new Set([...sites, ...Object.keys(levels)])].map((site) => {
+    const notes = [LEVELS[levels[site]]?.toLowerCase(), once.includes(site) && 'once'].filter(Boolean);
+    return notes.length ? `${site} (${notes.join(', ')})` : site;
+  });
+  return [reach === 'all' ? 'All sites' : 'Its dev servers', ...described].join(', ');
 }
 
 /**
- * @param {import('./grant.js').Owner} owner
+ * @param {import('./request.js').Owner} owner
  * @param {Record<number, string>} titles
  * @param {boolean} throwaway
  * @param {() => void} edit
  */
 export function ownerCard(owner, titles, throwaway, edit) {
   const { id, name, grant, leases, scopes, forwards, moved, opensPages } = owner;
+  const isNarrowed = scopes.length < Object.keys(ABILITIES).length;
   const places = [
-    grant?.own_tabs && `Tabs of its own${grant.remember ? ', remembered' : ''}`,
+    grant?.own_tabs && `Tabs of its own${grant.remember ? '' : ', once'}`,
     grant?.window ? 'A shared window' : leases.some(({ shared }) => shared) && 'Shared tabs',
   ];
   /** @param {object} decision */
@@ -57,11 +81,12 @@ export function ownerCard(owner, titles, throwaway, edit) {
       '',
       ...fact('Access', throwaway ? 'Tabs of its own, on any site' : places.filter(Boolean).join(' · ') || 'None'),
       ...fact('Sites', grant && describeSites(grant)),
-      ...fact('Also', grant?.consents.map((consent) => CONSENTS[consent]).join(', ')),
-      ...fact('Scopes', scopes.length === ALL_SCOPES ? 'All' : scopes.join(', ')),
-      ...fact('Token', owner.sites.length > 0 && `Only ${owner.sites.join(', ')}`),
+      ...fact('May', grant && LEVELS[grant.level ?? 'act']),
+      ...fact('Also', grant?.consents.map(consentTitle).join(', ')),
+      ...fact('Can only', isNarrowed && scopes.map((scope) => ABILITIES[scope] ?? scope).join(', ')),
+      ...fact('Only on', owner.sites.join(', ')),
       ...fact(
-        'Forwards',
+        'Servers',
         forwards.map((port) => `localhost:${port}${moved[port] ? ` (its ${moved[port]})` : ''}`).join(', '),
       ),
       ...fact('Pages', opensPages && 'Opens them for you without asking'),
@@ -95,29 +120,24 @@ export function ownerCard(owner, titles, throwaway, edit) {
 
 /** @param {import('../worker/panels.js').ActivityEntry[]} activity */
 export function activityList(activity) {
-  if (!activity.length) return el('p', 'empty', 'Calls appear here as they happen.');
+  if (!activity.length) return el('p', 'empty', 'What agents do appears here.');
   return el(
     'ol',
     'card activity',
-    ...activity.map(({ time, owner, op, origin, outcome }) =>
+    ...activity.map(({ time, owner, op, did, origin, outcome }) =>
       el(
         'li',
         'row',
         el('time', 'detail', new Date(time).toLocaleTimeString([], { hourCycle: 'h23' })),
         el(
           'span',
-          'grow title',
-          el('bdi', '', owner),
+          'grow',
+          el('strong', '', owner),
           ' ',
-          el('strong', '', op),
-          ' ',
-          el('span', 'detail', origin.replace(/^\w+:\/\//, '')),
+          el('bdi', '', did ?? op),
+          origin && ` on ${origin.replace(/^\w+:\/\//, '')}`,
         ),
-        el(
-          'span',
-          `outcome ${{ '': 'running', ok: 'ok' }[outcome] ?? 'failed'}`,
-          outcome.replaceAll('_', ' ') || 'running',
-        ),
+        el('span', `outcome ${outcome ? 'failed' : 'running'}`, OUTCOMES[outcome] ?? outcome.replaceAll('_', ' ')),
       ),
     ),
   );

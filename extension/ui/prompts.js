@@ -1,15 +1,29 @@
-// The other things that wait for the person: handoffs, pages to open, a looser policy, and pairing.
+// The other things that wait for the person: single actions, handoffs, pages to open, a looser policy, and pairing.
 
+import { showTab } from '../worker/front.js';
+import { TASKS } from '../worker/wording.js';
 import { button, choice, el } from './dom.js';
-import { heading } from './grant.js';
+import { heading } from './request.js';
 import { consentButton, decide, form } from './worker-link.js';
 
-const TASKS = { login: 'to sign in', confirm: 'to confirm', text: 'for an answer', pick: 'to pick on the page' };
-
-/** @param {number} tab */
-export async function showTab(tab) {
-  const shown = await chrome.tabs.update(tab, { active: true });
-  if (shown) await chrome.windows.update(shown.windowId, { focused: true });
+/**
+ * @param {import('./request.js').Owner} owner
+ * @param {import('../worker/approvals.js').Approval} approval
+ */
+export function approvalPrompt(owner, { id, tab, action, site }) {
+  return form(
+    'card prompt',
+    (event) => decide(event, { action: 'approval', id, allow: true }),
+    heading(owner, ' asks to ', el('bdi', '', action)),
+    el('p', 'host', 'on ', el('strong', '', site)),
+    el(
+      'div',
+      'actions',
+      button('Show the tab', 'quiet lead', () => showTab(tab)),
+      button('Deny', '', (event) => decide(event, { action: 'approval', id, allow: false })),
+      consentButton('Allow'),
+    ),
+  );
 }
 
 /**
@@ -23,6 +37,8 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
     (event, values) => decide(event, { action: 'answer', id, done: true, text: values.get('answer') }),
     el('header', '', el('h3', '', el('bdi', '', name), ` asks you ${TASKS[kind]}`), el('p', 'detail', site)),
     el('blockquote', '', message),
+    kind === 'login' &&
+      el('p', 'detail', 'Sign in in its tab, through any site. The agent sees none that you have not allowed.'),
     kind === 'text' &&
       el('input', { name: 'answer', ariaLabel: 'Your answer', required: true, maxLength: 4000, autocomplete: 'off' }),
     kind === 'text' && el('p', 'detail', 'The agent gets what you type here. Type passwords only into the page.'),
@@ -43,7 +59,7 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
 }
 
 /**
- * @param {import('./grant.js').Owner} owner
+ * @param {import('./request.js').Owner} owner
  * @param {import('../worker/openings.js').Opening} opening
  */
 export function openingPrompt(owner, { id, url, served, isForeign }) {
@@ -80,7 +96,7 @@ export function policyPrompt({ serial, openings }) {
       'ul',
       'asked',
       ...openings.map(({ site, owner }) =>
-        el('li', '', 'Opens ', el('strong', '', site === '*' ? 'every site' : site), ` to ${owner ?? 'all owners'}`),
+        el('li', '', 'Opens ', el('strong', '', site === '*' ? 'every site' : site), ` to ${owner ?? 'every agent'}`),
       ),
     ),
     el(
@@ -93,9 +109,9 @@ export function policyPrompt({ serial, openings }) {
 }
 
 /** @type {Record<string, [string, string, string]>} */
-const ADVICE = {
+export const ADVICE = {
   unpaired: ['Pair this browser', 'On this computer, run', 'tabwire pair'],
-  searching: ['No broker is running', 'Agents cannot reach this browser. To start it, run', 'tabwire status'],
+  searching: ['tabwire is not running', 'Agents cannot reach this browser. To start it, run', 'tabwire status'],
   impostor: [
     'That is not your broker',
     'The program on its port lacks the pairing secret, and is ignored. To pair again, run',

@@ -37,7 +37,7 @@ export function userscriptPrompt(ownerName, { id, owner, name, url, js }) {
       el('p', 'detail', `${name}, ${lines} ${lines === 1 ? 'line' : 'lines'}, for ${url}`),
     ),
     source(js),
-    el('p', 'stake', 'It will run as you on that site, in every tab that this owner works in, until you remove it.'),
+    el('p', 'stake', 'It will run as you on that site, in every tab that this agent works in, until you remove it.'),
     el(
       'div',
       'actions',

@@ -1,15 +1,15 @@
-// Getting the person's attention: the icon's badge, and one notification for each new prompt.
+// The icon's badge and title.
 
-const NOTIFICATION = 'prompt';
 /** How long after an agent's last command the badge still says that one is at work. */
 const WORKING_MS = 3000;
 
-/** @typedef {{paused: boolean, trouble: boolean, prompts: {key: string, text: string}[]}} Attention */
+/** @typedef {{paused: boolean, trouble: boolean, prompts: {text: string}[]}} Attention */
 
 /** @type {Attention} */
 let attention = { paused: false, trouble: false, prompts: [] };
 let lastCommand = 0;
 let isWorking = false;
+let lentTo = '';
 let drawn = '';
 
 function look() {
@@ -17,6 +17,7 @@ function look() {
   if (paused) return { text: 'II', color: '#64748b', title: 'agents are paused' };
   if (prompts.length) return { text: String(prompts.length), color: '#c2410c', title: prompts[0].text };
   if (trouble) return { text: '!', color: '#b91c1c', title: 'needs your attention' };
+  if (lentTo) return { text: 'TAB', color: '#0f766e', title: `${lentTo} can use this tab` };
   if (isWorking) return { text: 'ON', color: '#0f766e', title: 'an agent is at work' };
   return { text: '', color: '#0f766e', title: '' };
 }
@@ -31,23 +32,16 @@ function draw() {
   chrome.action.setTitle({ title: title ? `tabwire: ${title}` : 'tabwire' });
 }
 
-/**
- * @param {Attention} next
- * @param {boolean} isWatched An open panel needs no notification.
- */
-export function showAttention(next, isWatched) {
-  const fresh = next.prompts.find(({ key }) => !attention.prompts.some((old) => old.key === key));
-  if (attention.prompts.length && !next.prompts.length) chrome.notifications.clear(NOTIFICATION);
+/** @param {Attention} next */
+export function showAttention(next) {
   attention = next;
   draw();
-  if (!fresh || isWatched) return;
-  const iconUrl = chrome.runtime.getURL('ui/icons/128.png');
-  chrome.notifications.create(NOTIFICATION, {
-    type: 'basic',
-    iconUrl,
-    title: fresh.text,
-    message: 'Open tabwire to answer.',
-  });
+}
+
+/** @param {string} ownerName Of the tab in front, or empty. */
+export function markLent(ownerName) {
+  lentTo = ownerName;
+  draw();
 }
 
 /** It runs for every command, so it does next to nothing. */
@@ -60,13 +54,4 @@ function watchWork() {
   isWorking = Date.now() - lastCommand < WORKING_MS;
   if (isWorking) setTimeout(watchWork, WORKING_MS);
   draw();
-}
-
-export function watchNotifications() {
-  chrome.notifications.onClicked.addListener(async () => {
-    const { id = -1 } = await chrome.windows.getLastFocused({ windowTypes: ['normal'] });
-    await chrome.windows.update(id, { focused: true });
-    // Older versions of Chrome let no extension open its popup; the badge still leads there.
-    await chrome.action.openPopup?.({ windowId: id }).catch(() => {});
-  });
 }

@@ -43,7 +43,12 @@ export function showBanner({ id, name, kind, message, count }) {
        font: 14px/1.45 system-ui, sans-serif; box-shadow: 0 6px 24px #0005; overflow-wrap: anywhere`,
       box('font-weight: 600', `${name} asks you to ${task}`),
       box('', message),
-      box('margin-top: 2px; font-size: 12px; color: #a9c0bd', 'Then answer in tabwire, from its icon in the toolbar.'),
+      box(
+        'margin-top: 2px; font-size: 12px; color: #a9c0bd',
+        kind === 'login'
+          ? 'If this stays after you have signed in, click tabwire’s notification or icon, and press Done.'
+          : 'Then click tabwire’s notification or icon to answer.',
+      ),
     );
     banner.role = 'status';
     root.append(banner);

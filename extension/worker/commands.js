@@ -1,6 +1,7 @@
 // Every command other than a debugger's that the broker may send. Each starts with its own check.
 
-import { ask, revoke } from './access.js';
+import { ask, lapse, revoke } from './access.js';
+import { askApproval, beginApproved, endApprovals } from './approvals.js';
 import { arrangeCommands } from './arrange.js';
 import { useClipboard } from './clipboard.js';
 import { attach, createWorlds, detach } from './debugger.js';
@@ -13,9 +14,11 @@ import { jarCommands } from './jar.js';
 import { takeBrokerState } from './mirror.js';
 import { openingCommands, setOpener } from './openings.js';
 import { showActivity } from './panels.js';
+import { isPaired } from './popups.js';
 import { keepName } from './profile.js';
 import { Refusal } from './refusal.js';
 import { shieldCommands } from './shield.js';
+import { beginSignIn } from './sign-in.js';
 import { sweep } from './sweep.js';
 import { giveBack, listTabs, openTab } from './tabs.js';
 import { traceCommands } from './trace.js';
@@ -31,9 +34,16 @@ export const commands = {
   'broker.brief': ({ params }) => takeBrokerState(params),
   'broker.activity': ({ params }) => showActivity(params.deeds),
 
-  'access.ask': ({ owner, params }) => ask(owner, params),
+  'access.ask': ({ owner, params }) => ({ no: ask(owner, params) }),
+  'access.lapse': ({ owner }) => lapse(owner),
+  'approval.ask': ({ owner, tab, params }) => askApproval(owner, checkTab(owner, tab).tab, params),
+  'approval.begin': ({ owner, tab, params }) => beginApproved(checkTab(owner, tab).tab, params.id),
+  'approval.end': ({ owner, params }) => endApprovals((each) => each.owner === owner && each.id === params.id),
   'access.forget': ({ owner }) => Promise.all([revoke(owner), setOpener(owner, false)]),
-  'handoff.start': ({ owner, tab, params }) => startHandoff(owner, checkTab(owner, tab).tab, params),
+  'handoff.start': ({ owner, tab, params }) => {
+    startHandoff(owner, checkTab(owner, tab).tab, params);
+    return beginSignIn(tab);
+  },
   'handoff.end': ({ owner, params }) => endHandoffs((handoff) => handoff.owner === owner && handoff.id === params.id),
 
   'forward.sweep': ({ params }) => sweep(params.origins),
@@ -41,6 +51,7 @@ export const commands = {
   // A tab is attached before it loads anything, so its request rules are in force by then.
   'debugger.attach': ({ owner, tab }) => Promise.all([attach(checkPage(owner, tab).tab), fenceStands()]),
   'debugger.detach': ({ owner, tab }) => detach(checkTab(owner, tab).tab),
+  'debugger.rest': ({ owner, tab }) => (isPaired(checkTab(owner, tab).tab) ? undefined : detach(tab)),
   'worlds.create': ({ owner, tab, params }) => createWorlds(checkPage(owner, tab).tab, params.all_frames === true),
 
   'clipboard.read': ({ owner }) => useClipboard(owner),

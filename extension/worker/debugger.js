@@ -6,6 +6,7 @@ import { stripForeignCookies } from './cookies.js';
 import { isWebUrl } from './guard.js';
 import { endPausing, noteSession, watchPausing } from './judged.js';
 import { leaseOf } from './leases.js';
+import { hookTab, takePopupEvent, unhookTab } from './popups.js';
 import { Refusal } from './refusal.js';
 
 const PROTOCOL = '1.3';
@@ -22,12 +23,14 @@ export function watchDebugger() {
       lease.url = params.frame.unreachableUrl ?? params.frame.url;
       if (!isWebUrl(lease.url)) return void detach(tab);
     }
+    if (!source.sessionId && takePopupEvent(tab, method, params)) return;
     noteSession(tab, method, params);
     stripForeignCookies(lease.url, method, params);
     send({ method, tab, session: source.sessionId, params });
   });
   chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
-    if (reason === 'canceled_by_user') setPaused(true);
+    if (reason === 'canceled_by_user') setPaused(true, true);
+    unhookTab(tabId);
     endPausing(tabId);
     if (attached.delete(tabId)) send({ method: 'debugger.detached', tab: tabId });
   });
@@ -47,6 +50,21 @@ export async function attach(tab) {
   }
   attached.add(tab);
   watchPausing(tab);
+  hookTab(tab);
+}
+
+/**
+ * @param {number} tabId
+ * @returns {Promise<{currentIndex: number, entries: {transitionType: string}[]}>}
+ */
+export async function readHistory(tabId) {
+  const isBrief = !attached.has(tabId);
+  if (isBrief) await chrome.debugger.attach({ tabId }, PROTOCOL);
+  try {
+    return /** @type {any} */ (await chrome.debugger.sendCommand({ tabId }, 'Page.getNavigationHistory'));
+  } finally {
+    if (isBrief && !attached.has(tabId)) await chrome.debugger.detach({ tabId }).catch(() => {});
+  }
 }
 
 /**
@@ -65,6 +83,7 @@ async function explainRefusal(tabId, error) {
 /** @param {number} tab */
 export async function detach(tab) {
   if (!attached.delete(tab)) return;
+  unhookTab(tab);
   // Detaching lets go of what is paused, so the rules close first.
   const closing = endPausing(tab);
   if (closing) await closing.catch(() => {});

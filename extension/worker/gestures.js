@@ -4,6 +4,7 @@
 import { permits } from './bounds.js';
 import { mendFence } from './fence.js';
 import { leaseOf } from './leases.js';
+import { noteInput } from './popups.js';
 import { EVERY_SITE } from './sites.js';
 
 /** Chrome lets a page use a click or a key for five seconds. */
@@ -59,6 +60,7 @@ function noteDocument({ tabId = -1, sessionId = '' }, method, params) {
  */
 export function noteGesture(lease, method, params) {
   if (!method.startsWith('Input.') && params.userGesture !== true) return undefined;
+  noteInput(lease.tab);
   const before = gestures.get(lease.tab);
   clearTimeout(before?.timer);
   const hosts = [...new Set([...(before?.hosts ?? []), hostOf(lease.url), ...(documents.get(lease)?.values() ?? [])])];

@@ -2,10 +2,12 @@
 // holds even if it is wrong. It is synchronous, so that pipelined commands keep their order.
 
 import { ask, grantOf, hasConsent, isGranted, isPaused, isThrowaway } from './access.js';
+import { isApproved } from './approvals.js';
 import { permits } from './bounds.js';
 import { checkCookieCommand } from './cookies.js';
-import { pendingIn } from './handoffs.js';
+import { pendingIn, signsIn } from './handoffs.js';
 import { leaseOf } from './leases.js';
+import { levelOf } from './levels.js';
 import { Refusal } from './refusal.js';
 
 const CONTROL = 2;
@@ -27,6 +29,8 @@ const HOUSEKEEPING = new RegExp(
     'Input\\.(cancelDragging|setInterceptDrags)',
   ].join('|')})$`,
 );
+/** What only looks around, or lets go of what is held. */
+const PASSIVE_INPUT = ['mouseMoved', 'mouseWheel', 'mouseReleased', 'keyUp', 'dragCancel'];
 /** The screencast that only keeps a background tab painting is no larger than this. */
 const BLIND_SCREENCAST_SIDE = 16;
 /** As long as Chrome lets a page use one click to open a window. */
@@ -113,13 +117,27 @@ export function checkOwner(owner) {
 }
 
 /**
+ * Raises a prompt, and returns the refusal that leads to it, or that says why there is none.
+ * @param {string} owner
+ * @param {Partial<import('./access.js').AccessRequest>} request
+ * @param {string} lack
+ */
+function askFor(owner, request, lack) {
+  if (!ask(owner, request)) return new Refusal('access_denied', lack);
+  return new Refusal(
+    'access_denied',
+    `the person said no: ${lack}`,
+    'Do not ask again unless the person tells you to.',
+  );
+}
+
+/**
  * @param {string} owner
  * @param {string} consent
  */
 export function checkConsent(owner, consent) {
   if (hasConsent(owner, consent)) return;
-  ask(owner, { consents: [consent] });
-  throw new Refusal('access_denied', `the person has not allowed this owner to use their ${consent}`);
+  throw askFor(owner, { consents: [consent] }, `the person has not allowed this owner to use their ${consent}`);
 }
 
 /**
@@ -129,9 +147,9 @@ export function checkConsent(owner, consent) {
 export function checkOwnTabs(owner) {
   checkOwner(owner);
   if (isThrowaway() || grantOf(owner)?.own_tabs) return;
-  ask(owner, { place: 'own_tabs' });
-  throw new Refusal(
-    'access_denied',
+  throw askFor(
+    owner,
+    { place: 'own_tabs' },
     'the person allowed only what they shared, and no tabs of its own; to navigate a shared tab, name it',
   );
 }
@@ -175,9 +193,7 @@ export function checkDebuggerCommand(owner, tab, method, params, session = '') {
     checkSite(owner, lease.url);
     lastDriven.set(lease, Date.now());
     if (session) checkSite(owner, childFrames.get(lease)?.get(session)?.url ?? '');
-    if (method.startsWith('Input.') && pendingIn(tab)) {
-      throw new Refusal('access_denied', 'the person has this tab until they answer its handoff, or you cancel that');
-    }
+    if (method.startsWith('Input.')) checkInput(lease, params);
   }
   switch (method) {
     case 'Page.navigate':
@@ -198,6 +214,24 @@ export function checkDebuggerCommand(owner, tab, method, params, session = '') {
     default:
       return checkCookieCommand(lease.url, method, params);
   }
+}
+
+/**
+ * @param {import('./leases.js').Lease} lease
+ * @param {any} input
+ */
+function checkInput({ owner, tab, url }, input) {
+  if (pendingIn(tab) || signsIn(tab)) {
+    const hint = 'Wait with `handoff wait`, or withdraw it with `handoff cancel`.';
+    throw new Refusal('access_denied', 'the person has this tab until they answer its handoff', hint);
+  }
+  const level = levelOf(grantOf(owner), url);
+  if (level === 'act' || PASSIVE_INPUT.includes(input.type) || (level === 'ask' && isApproved(tab))) return;
+  throw new Refusal(
+    'access_denied',
+    'the person has not allowed this input on this site',
+    '`tabwire access` shows what is.',
+  );
 }
 
 /** @param {any} key */

@@ -25,6 +25,8 @@ const MAX_LABEL_LENGTH = 80;
  * @property {'pending' | 'done' | 'declined'} state
  * @property {string} text
  * @property {Record<number, string[]>} picks A label for each picked element, by frame.
+ * @property {boolean} [hasLeft] The sign-in has been on a site that the owner may not use.
+ * @property {boolean} [returned] It ended by the person's coming back from there.
  */
 
 /**
@@ -52,9 +54,27 @@ export function pendingIn(tab) {
   return handoff?.state === 'pending' ? handoff : undefined;
 }
 
+/**
+ * A sign-in takes in the popups of its tab.
+ * @param {number} tab
+ * @returns {Handoff | undefined}
+ */
+export function signInOf(tab) {
+  const [handoff, opener] = [pendingIn(tab), leaseOf(tab)?.opener];
+  if (handoff?.kind === 'login') return handoff;
+  return opener === undefined ? undefined : signInOf(opener);
+}
+
 /** @param {number} tab */
 export function signsIn(tab) {
-  return pendingIn(tab)?.kind === 'login';
+  return signInOf(tab) !== undefined;
+}
+
+/** @param {string} id */
+export function finishSignIn(id) {
+  const handoff = allHandoffs().find((other) => other.id === id && other.state === 'pending');
+  if (handoff) handoff.returned = true;
+  answerHandoff(id, true, '');
 }
 
 /**

@@ -45,10 +45,13 @@ export function addLease(lease) {
   announce();
 }
 
-/** @param {number} tab */
-export function dropLease(tab) {
+/**
+ * @param {number} tab
+ * @param {boolean} [isTakenBack] The person took it, which its agent is told.
+ */
+export function dropLease(tab, isTakenBack = false) {
   if (!leases.delete(tab)) return;
   writeForRun('leases', allLeases());
-  send({ method: 'tabs.released', tab });
+  send({ method: 'tabs.released', tab, params: { taken_back: isTakenBack } });
   announce();
 }

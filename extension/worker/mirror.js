@@ -1,6 +1,16 @@
 // Keeps the broker's copy of the person's decisions current, and takes in what it says of itself.
 
-import { allGrants, allRequests, grantedSites, isPaused, isThrowaway, revoke } from './access.js';
+import {
+  allGrants,
+  allRequests,
+  grantedSites,
+  hasOnce,
+  isPaused,
+  isPausedByBar,
+  isThrowaway,
+  revoke,
+} from './access.js';
+import { allApprovals } from './approvals.js';
 import { brokerState, keepBrokerState } from './broker-state.js';
 import { announce } from './changes.js';
 import { send } from './connection.js';
@@ -19,10 +29,21 @@ let lastSent = '';
 export function accessState() {
   return {
     paused: isPaused(),
+    paused_by_bar: isPausedByBar(),
     throwaway: isThrowaway(),
-    grants: Object.fromEntries(allGrants().map(([owner, grant]) => [owner, { ...grant, sites: grantedSites(owner) }])),
+    grants: Object.fromEntries(
+      allGrants().map(([owner, grant]) => [owner, { ...grant, sites: grantedSites(owner), lapses: hasOnce(grant) }]),
+    ),
     requests: Object.fromEntries(allRequests()),
-    handoffs: allHandoffs().map(({ id, state, text }) => ({ id, state, text })),
+    handoffs: allHandoffs().map(({ id, owner, kind, state, text, returned }) => ({
+      id,
+      owner,
+      kind,
+      state,
+      text,
+      returned,
+    })),
+    approvals: allApprovals().map(({ id, state }) => ({ id, state })),
     openings: allOpenings().map(({ id, state }) => ({ id, state })),
     userscripts: allUserscripts(),
     policy: confirmedPolicy(),

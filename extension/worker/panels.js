@@ -6,46 +6,64 @@ import {
   deny,
   grantOf,
   isPaused,
+  isPausedByBar,
   isThrowaway,
   MAX_GRANTED_SITES,
   revoke,
   setPaused,
 } from './access.js';
+import { allApprovals, answerApproval } from './approvals.js';
 import { showAttention } from './badge.js';
 import { brokerState, ownerOf } from './broker-state.js';
 import { announce, onChange } from './changes.js';
 import { connectionState, reconnect } from './connection.js';
 import { allHandoffs, answerHandoff } from './handoffs.js';
-import { allLeases, leaseOf } from './leases.js';
+import { allLeases } from './leases.js';
+import { APPROVAL_PAGE, approvalTab, showNotices } from './notices.js';
 import { allOpeners, allOpenings, answerOpening, setOpener } from './openings.js';
 import { pairByCode } from './pair-code.js';
 import { answerLoosening, confirmedPolicy, pendingLoosening } from './policy.js';
 import { profileName, rename } from './profile.js';
 import { Refusal } from './refusal.js';
-import { grant, unshareWindow } from './sharing.js';
+import { shareCandidates } from './share-controls.js';
+import { grant, shareTab, unshareWindow } from './sharing.js';
 import { parsePattern } from './sites.js';
-import { giveBack } from './tabs.js';
+import { takeBack } from './take-back.js';
 import { allUserscripts, answerUserscript } from './userscripts.js';
+import { WELCOME_PAGE } from './welcome.js';
+import { waitingPrompts } from './wording.js';
 
 const PAGES = ['ui/popup.html', 'ui/panel.html'];
 
-/** @typedef {{time: string, owner: string, op: string, origin: string, outcome: string}} ActivityEntry */
+/** @typedef {{time: string, owner: string, op: string, did?: string, origin: string, outcome: string}} ActivityEntry */
 /** @typedef {ReturnType<typeof panelState>} PanelState */
 
 /** @type {Set<chrome.runtime.Port>} */
 const panels = new Set();
+/**
+ * Welcome pages. They are in tabs, so they hear only of the connection, and are not listened to.
+ * @type {Set<chrome.runtime.Port>}
+ */
+const onlookers = new Set();
 /** @type {ActivityEntry[]} */
 let activity = [];
 
 /**
+ * @param {chrome.runtime.MessageSender | undefined} sender
+ * @param {string} page
+ */
+function isPage(sender, page) {
+  return sender?.id === chrome.runtime.id && sender.url === chrome.runtime.getURL(page);
+}
+
+/**
  * The same page opened in a tab could be clicked through the debugger, and its clicks would look
- * trusted. Only `sender.tab` tells the two apart.
+ * trusted. Only `sender.tab` tells the two apart, and the one tab that counts is the approval window's.
  * @param {chrome.runtime.MessageSender | undefined} sender
  */
-function isRealPanel(sender) {
-  return (
-    sender?.id === chrome.runtime.id && !sender.tab && PAGES.some((page) => sender.url === chrome.runtime.getURL(page))
-  );
+async function isRealPanel(sender) {
+  if (!sender?.tab) return PAGES.some((page) => isPage(sender, page));
+  return isPage(sender, APPROVAL_PAGE) && sender.frameId === 0 && sender.tab.id === (await approvalTab());
 }
 
 export function isWatched() {
@@ -59,6 +77,8 @@ function panelState() {
     connection: connectionState(),
     name: profileName(),
     paused: isPaused(),
+    pausedByBar: isPausedByBar(),
+    shareWith: shareCandidates(),
     throwaway: isThrowaway(),
     owners: [...ids].map((id) => ({
       ...ownerOf(id),
@@ -68,6 +88,7 @@ function panelState() {
       userscripts: allUserscripts().filter((script) => script.owner === id),
       opensPages: allOpeners().includes(id),
       openings: allOpenings().filter(({ owner, state }) => owner === id && state === 'pending'),
+      approvals: allApprovals().filter(({ owner, state }) => owner === id && state === 'pending'),
       leases: allLeases().filter((lease) => lease.owner === id),
     })),
     handoffs: allHandoffs().filter(({ state }) => state === 'pending'),
@@ -81,21 +102,11 @@ function panelState() {
 function publish() {
   const state = panelState();
   for (const panel of panels) panel.postMessage({ state });
-  const prompts = [
-    ...state.owners.flatMap(({ id, name, request }) =>
-      request ? [{ key: id, text: `${name} asks to use this browser` }] : [],
-    ),
-    ...state.owners.flatMap(({ name, openings }) =>
-      openings.map(({ id, url }) => ({ key: id, text: `${name} asks to open ${new URL(url).host}` })),
-    ),
-    ...state.handoffs.map(({ id, name }) => ({ key: id, text: `${name} asks for your help` })),
-    ...state.owners.flatMap(({ name, userscripts }) =>
-      userscripts.filter(({ kept }) => !kept).map(({ id }) => ({ key: id, text: `${name} asks to keep a script` })),
-    ),
-    ...(state.loosening ? [{ key: 'policy', text: 'A looser site policy waits for you' }] : []),
-  ];
+  for (const page of onlookers) page.postMessage({ state: { connection: state.connection, name: state.name } });
+  const prompts = waitingPrompts(state);
   const trouble = !['connected', 'searching'].includes(state.connection) || state.policyError !== '';
-  showAttention({ paused: state.paused, trouble, prompts }, isWatched());
+  showAttention({ paused: state.paused, trouble, prompts });
+  showNotices(prompts, state.pausedByBar);
 }
 
 /** @param {ActivityEntry[]} latest */
@@ -122,15 +133,14 @@ function readSites(typed) {
  */
 const decisions = {
   allow: ({ owner, terms, loan }) => grant(owner, { ...terms, sites: readSites(terms.sites) }, loan),
+  share: ({ owner, tab, url }) => shareTab(owner, { tab, url }),
+  approval: ({ id, allow }) => answerApproval(id, allow === true),
   deny: ({ owner }) => deny(owner),
   revoke: ({ owner }) => Promise.all([revoke(owner), setOpener(owner, false)]),
   opening: ({ id, allow, always }) => answerOpening(id, allow === true, always === true),
   ask_before_opening: ({ owner }) => setOpener(owner, false),
   pause: ({ paused }) => setPaused(paused === true),
-  take_back: ({ tab }) => {
-    const lease = leaseOf(tab);
-    return lease && giveBack(lease);
-  },
+  take_back: ({ tab }) => takeBack(tab),
   unshare_window: ({ window }) => unshareWindow(window),
   answer: ({ id, done, text }) => answerHandoff(id, done === true, text ?? ''),
   userscript: ({ owner, id, keep }) => answerUserscript(owner, id, keep === true),
@@ -142,13 +152,19 @@ const decisions = {
 /** @param {Promise<unknown>} loaded */
 export function servePanels(loaded) {
   onChange(publish);
-  chrome.runtime.onConnect.addListener((panel) => {
-    if (!isRealPanel(panel.sender)) return panel.disconnect();
-    panels.add(panel);
+  chrome.runtime.onConnect.addListener(async (panel) => {
+    let isOpen = true;
     panel.onDisconnect.addListener(() => {
-      panels.delete(panel);
-      loaded.then(announce);
+      isOpen = false;
+      onlookers.delete(panel);
+      if (panels.delete(panel)) loaded.then(announce);
     });
+    if (isPage(panel.sender, WELCOME_PAGE)) {
+      onlookers.add(panel);
+      return loaded.then(publish);
+    }
+    if (!(await isRealPanel(panel.sender)) || !isOpen) return panel.disconnect();
+    panels.add(panel);
     panel.onMessage.addListener(async (decision) => {
       let problem;
       try {

@@ -1,6 +1,7 @@
 // Answers the proven broker's messages, and makes each of the person's decisions take effect.
 
-import { isPaused, setThrowaway } from './access.js';
+import { isPaused, isThrowaway, setThrowaway } from './access.js';
+import { endApprovals, endOrphanedApprovals } from './approvals.js';
 import { noteWork } from './badge.js';
 import { onChange } from './changes.js';
 import { commands } from './commands.js';
@@ -30,6 +31,7 @@ onChange(() => {
   tellBroker();
   settleLoans();
   endOrphanedHandoffs();
+  endOrphanedApprovals();
   if (isPaused()) detachAll();
   mendFence();
 });
@@ -56,6 +58,8 @@ async function run({ method, owner, tab, session, params = {} }) {
     checkDebuggerCommand(owner, tab, method, params, session);
   }
   noteWork();
+  // Chrome's default says that the person typed the address, which take-back.js goes by.
+  if (method === 'Page.navigate' && !isThrowaway()) params.transitionType = 'link';
   if (method === 'Fetch.enable' || method === 'Fetch.disable') return setPausing(tab, session, method, params);
   return chrome.debugger.sendCommand({ tabId: tab, sessionId: session }, method, params);
 }
@@ -65,7 +69,7 @@ async function run({ method, owner, tab, session, params = {} }) {
  * @param {any} error
  */
 function describeError(error) {
-  if (error instanceof Refusal) return { code: error.code, message: error.message };
+  if (error instanceof Refusal) return { code: error.code, message: error.message, hint: error.hint };
   // Chrome stays attached, refuses every command, and gives no code.
   if (/URL of different extension/.test(error?.message)) {
     return { code: 'foreign_frame', message: 'another extension has put a frame into this page' };
@@ -100,6 +104,7 @@ export const relay = {
     forgetBroker();
     endHandoffs(() => true);
     endOpenings(() => true);
+    endApprovals(() => true);
     await detachAll();
   },
 };

@@ -1,6 +1,6 @@
 // Lending the person's own tabs: one tab, or whichever is in front in one window.
 
-import { allGrants, allow, grantOf, isGranted, isThrowaway, narrow, revoke } from './access.js';
+import { allGrants, allow, allRequests, grantOf, isGranted, isThrowaway, narrow, revoke } from './access.js';
 import { ownerOf } from './broker-state.js';
 import { send } from './connection.js';
 import { isWebUrl } from './guard.js';
@@ -19,8 +19,9 @@ function ownerOfWindow(windowId) {
  * @param {string} owner
  * @param {Omit<import('./access.js').Grant, 'name' | 'window'>} terms
  * @param {{place: string, tab: number, url: string}} [loan]
+ * @param {import('./access.js').AccessRequest} [unanswered]
  */
-export async function grant(owner, terms, loan) {
+export async function grant(owner, terms, loan, unanswered) {
   const tab = loan && (await chrome.tabs.get(loan.tab));
   const granted = { ...terms, name: ownerOf(owner).name, window: grantOf(owner)?.window ?? 0 };
   if (!loan || !tab) return allow(owner, granted);
@@ -34,7 +35,7 @@ export async function grant(owner, terms, loan) {
   const lease = { ...leaseOf(loan.tab), tab: loan.tab, owner, url, shared: leaseOf(loan.tab)?.shared ?? true };
   if (loan.place === 'tab') {
     if (!isWebUrl(url)) throw new Refusal('page_restricted', 'Only a web page can be shared.');
-    return allow(owner, granted, () => addLease({ ...lease, site: patternFor(url), window: undefined }));
+    return allow(owner, granted, () => addLease({ ...lease, site: patternFor(url), window: undefined }), unanswered);
   }
   const windowHolder = ownerOfWindow(tab.windowId) ?? owner;
   if (windowHolder !== owner)
@@ -42,6 +43,19 @@ export async function grant(owner, terms, loan) {
   return allow(owner, { ...granted, window: tab.windowId }, () => {
     if (!leaseOf(loan.tab)) addLease({ ...lease, window: tab.windowId });
   });
+}
+
+/**
+ * Shares one tab and its site, and gives nothing else.
+ * @param {string} owner
+ * @param {{tab: number, url: string}} seen
+ */
+export function shareTab(owner, seen) {
+  const terms = grantOf(owner) ?? { own_tabs: false, remember: false, reach: 'dev_servers', sites: [], consents: [] };
+  const { place, sites = [], consents = [], ports = [], ...words } = new Map(allRequests()).get(owner) ?? {};
+  const rest = { ...words, place: place === 'tab' ? undefined : place, sites, consents, ports };
+  const hasRest = rest.place || sites.length + consents.length + ports.length > 0;
+  return grant(owner, terms, { ...seen, place: 'tab' }, hasRest ? rest : undefined);
 }
 
 /**
@@ -73,7 +87,7 @@ export function unshareWindow(windowId) {
 export function settleLoans() {
   for (const lease of allLeases()) {
     const hasLostWindow = lease.window !== undefined && grantOf(lease.owner)?.window !== lease.window;
-    if (leaseOf(lease.tab) && (!isGranted(lease.owner) || hasLostWindow)) giveBack(lease);
+    if (leaseOf(lease.tab) && (!isGranted(lease.owner) || hasLostWindow)) giveBack(lease, hasLostWindow);
   }
   if (isThrowaway()) return;
   for (const [owner, { own_tabs, window }] of allGrants()) {

@@ -2,30 +2,22 @@
 
 import { send } from './connection.js';
 import { isDriven, noteFrameOfTab } from './guard.js';
-import { noteNewDocument, notePicks, paint, pendingIn } from './handoffs.js';
+import { noteNewDocument, notePicks, paint, pendingIn, signsIn } from './handoffs.js';
 import { addLease, dropLease, leaseOf } from './leases.js';
+import { undoActivation } from './popups.js';
 import { follow, unshareWindow } from './sharing.js';
+import { noteArrival, noteClosing } from './sign-in.js';
 import { giveBack } from './tabs.js';
+import { takeIfTyped, takeIfTypedAndBlocked } from './take-back.js';
 
 /** @param {Promise<unknown>} loaded Resolves once the leases are read; an event may wake the worker before that. */
 export function watchTabs(loaded) {
-  /** @type {Map<number, {now: number, before?: number}>} */
-  const activeTabs = new Map();
-  chrome.tabs.query({ active: true }).then((tabs) => {
-    for (const { windowId, id = -1 } of tabs) if (!activeTabs.has(windowId)) activeTabs.set(windowId, { now: id });
-  });
-  chrome.tabs.onActivated.addListener(({ windowId, tabId }) => {
-    activeTabs.set(windowId, { now: tabId, before: activeTabs.get(windowId)?.now });
-    loaded.then(() => follow(tabId, windowId));
-  });
-  chrome.windows.onRemoved.addListener((windowId) => {
-    activeTabs.delete(windowId);
-    loaded.then(() => unshareWindow(windowId));
-  });
+  chrome.tabs.onActivated.addListener(({ windowId, tabId }) => void loaded.then(() => follow(tabId, windowId)));
+  chrome.windows.onRemoved.addListener((windowId) => void loaded.then(() => unshareWindow(windowId)));
   chrome.tabs.onDetached.addListener(async (tab) => {
     await loaded;
     const lease = leaseOf(tab);
-    if (lease?.window !== undefined) await giveBack(lease);
+    if (lease?.window !== undefined) await giveBack(lease, true);
   });
   chrome.debugger.onEvent.addListener(noteFrameOfTab);
   chrome.runtime.onMessage.addListener((message, sender) => void loaded.then(() => notePicks(message, sender)));
@@ -34,7 +26,9 @@ export function watchTabs(loaded) {
 
   chrome.tabs.onRemoved.addListener(async (tab) => {
     await loaded;
+    const opener = leaseOf(tab)?.opener;
     dropLease(tab);
+    noteClosing(tab, opener);
   });
 
   chrome.tabs.onReplaced.addListener(async (added, removed) => {
@@ -46,13 +40,24 @@ export function watchTabs(loaded) {
     dropLease(removed);
   });
 
-  chrome.webNavigation.onCommitted.addListener(async ({ tabId, frameId, url }) => {
+  chrome.webNavigation.onCommitted.addListener(async (navigation) => {
+    const { tabId, frameId, url } = navigation;
     await loaded;
     noteNewDocument(tabId, frameId);
     const lease = frameId === 0 ? leaseOf(tabId) : undefined;
     if (!lease) return;
     lease.url = url;
     send({ method: 'tabs.navigated', tab: tabId, params: { url } });
+    noteArrival(tabId);
+    await takeIfTyped(navigation);
+  });
+
+  chrome.webNavigation.onErrorOccurred.addListener(async ({ tabId, frameId, url, error }) => {
+    await loaded;
+    if (frameId !== 0 || error !== 'net::ERR_BLOCKED_BY_CLIENT') return;
+    noteArrival(tabId, url);
+    // The tab may close meanwhile.
+    await takeIfTypedAndBlocked(tabId).catch(() => {});
   });
 
   // openerTabId is empty for popup windows; this event names the opener of both kinds.
@@ -60,16 +65,11 @@ export function watchTabs(loaded) {
     await loaded;
     const opener = leaseOf(sourceTabId);
     // A link that the person opens from a shared tab is theirs.
-    if (!opener || (opener.shared && !isDriven(opener))) return;
+    if (!opener || (opener.shared && (!isDriven(opener) || signsIn(sourceTabId)))) return;
     if (leaseOf(tabId)?.followed && leaseOf(tabId)?.owner !== opener.owner) dropLease(tabId);
     if (leaseOf(tabId)) return;
     const { owner, window } = opener;
     addLease({ tab: tabId, owner, url: 'about:blank', shared: window !== undefined, window, opener: sourceTabId });
-
-    // Chrome brings a new tab to the front even when its opener is in the background.
-    const opened = await chrome.tabs.get(tabId).catch(() => undefined);
-    const before = opened?.active ? activeTabs.get(opened.windowId)?.before : undefined;
-    if (before !== undefined && before !== sourceTabId)
-      await chrome.tabs.update(before, { active: true }).catch(() => {});
+    await undoActivation(sourceTabId, tabId);
   });
 }

@@ -77,9 +77,10 @@ export async function listTabs(owner) {
 /**
  * Ends a lease and leaves the tab open, as the person's.
  * @param {import('./leases.js').Lease} lease
+ * @param {boolean} [isTakenBack]
  */
-export async function giveBack({ tab, shared }) {
-  dropLease(tab);
+export async function giveBack({ tab, shared }, isTakenBack) {
+  dropLease(tab, isTakenBack);
   releasePages(tab);
   await detach(tab);
   if (shared) return;

@@ -131,6 +131,14 @@ func check(cmd *command) error {
 			return err
 		}
 	}
+	if cmd.domain() == "Input" {
+		// Input falls into whichever frame is there.
+		for _, frame := range n.target.Tab().Frames() {
+			if err := cmd.call.Gate.PermitControl(cmd.call, frame.Site()); err != nil {
+				return err
+			}
+		}
+	}
 	if url := arg[string](cmd, "url"); url != "" {
 		// A script's URL may be any name that its page gave it.
 		if err := cmd.call.Permit(url); err != nil && (cmd.domain() != "Debugger" || strings.HasPrefix(url, "http")) {

@@ -156,7 +156,7 @@ func decide(f Facts, request *api.Decoded) error {
 	}
 	for _, url := range request.Values(api.KindURL) {
 		if err == nil {
-			err = f.PermitParam(request.Op, url)
+			err = f.PermitParam(request, url)
 		}
 	}
 	return err

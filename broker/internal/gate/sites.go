@@ -10,6 +10,9 @@ import (
 	"tabwire/broker/api"
 )
 
+// maxShownURL is more than a prompt shows of one.
+const maxShownURL = 600
+
 // Permit says whether the caller may see or act on what is at a URL. It is quick enough for an event's listener.
 func (f Facts) Permit(raw string) error {
 	scheme, rest, _ := strings.Cut(raw, ":")
@@ -44,7 +47,7 @@ func (f Facts) Permit(raw string) error {
 	if err := f.Forwards.Check(f.Caller.ID, site); err != nil {
 		return err
 	}
-	return f.permitSite(site)
+	return f.permitSite(site, raw)
 }
 
 // PermitByPolicy is the part of Permit that no grant can lift: the token's sites and the site policy.
@@ -84,7 +87,7 @@ func (f Facts) checkPolicy(site auth.Site) error {
 }
 
 // permitSite asks the grant last, so that the person is never prompted for what a grant cannot give.
-func (f Facts) permitSite(site auth.Site) error {
+func (f Facts) permitSite(site auth.Site, raw string) error {
 	if err := f.checkPolicy(site); err != nil {
 		return err
 	}
@@ -92,7 +95,7 @@ func (f Facts) permitSite(site auth.Site) error {
 	if f.Access.Reaches(f.Caller.ID, site) || (f.Access.Granted(f.Caller.ID) && isDevServer()) {
 		return nil
 	}
-	lack := &Ungranted{Request: bridge.AccessRequest{Sites: []string{site.Pattern()}}, what: "use " + site.Pattern()}
+	lack := &Ungranted{Request: bridge.AccessRequest{Sites: []string{site.Pattern()}, URL: api.Clip(raw, maxShownURL)}, what: "use " + site.Pattern()}
 	if site.IsLoopback() {
 		lack.what += " on the browser's machine"
 	}
@@ -110,7 +113,8 @@ func (f Facts) forwards(site auth.Site) bool {
 }
 
 // PermitParam is Permit for a URL as an agent gives it to an operation.
-func (f Facts) PermitParam(op *api.Operation, given string) error {
+func (f Facts) PermitParam(request *api.Decoded, given string) error {
+	op := request.Op
 	if op.ForPerson {
 		// A URL that is no web page's is left to the operation, which has the better words for it.
 		if origin, _, ok := api.SplitDestination(given); ok {
@@ -126,7 +130,7 @@ func (f Facts) PermitParam(op *api.Operation, given string) error {
 		return err
 	}
 	if !strings.HasPrefix(destination, "data:") {
-		return f.Permit(destination)
+		return f.PermitFor(request, destination)
 	}
 	if !op.TakesDataURL {
 		return fault.New(fault.Unsupported, "%s takes no data: URL: Chrome lets no extension load one in a tab", op.Command()).

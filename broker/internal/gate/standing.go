@@ -43,6 +43,17 @@ func (u *Ungranted) Error() string { return "the person has not allowed this own
 
 func (u *Ungranted) Unwrap() error { return ErrUngranted }
 
+// NoMoreAsking is the hint after the person's no.
+const NoMoreAsking = "No prompt is waiting. Do not ask again unless the person tells you to."
+
+// Refused takes the refusal's place when the person has just said no to that, so that it raises no prompt.
+func (u *Ungranted) Refused(code fault.Code, no string) error {
+	if no == bridge.NoTakenBack {
+		return fault.New(code, "the person took back the tab that they shared").WithHint(NoMoreAsking)
+	}
+	return fault.New(code, "the person said no: you may not %s", u.what).WithHint(NoMoreAsking)
+}
+
 // Admit says whether a call may begin in the browser. Without a grant it asks for all that the call shows
 // it will need, so that one answer is enough.
 func (f Facts) Admit(request *api.Decoded) error {
@@ -62,11 +73,14 @@ func (f Facts) Admit(request *api.Decoded) error {
 
 // Barred is the reason, if there is one, to stop a call that is running.
 func (f Facts) Barred(op *api.Operation) error {
+	if f.Access.PausedByBar {
+		return fault.New(fault.Paused, "the person paused all agents, by closing Chrome's debugging bar")
+	}
 	if f.Access.Paused {
 		return fault.New(fault.Paused, "the person paused all agents")
 	}
 	if op.Needs >= api.NeedsGrant && !f.Access.Granted(f.Caller.ID) {
-		return fault.New(fault.AccessDenied, "the person has withdrawn this owner's access")
+		return fault.New(fault.AccessDenied, "the person has withdrawn this owner's access").WithHint(NoMoreAsking)
 	}
 	return nil
 }
@@ -76,7 +90,10 @@ func (f Facts) needsOf(request *api.Decoded) (needs bridge.AccessRequest) {
 		needs.Consents = []string{string(consent)}
 	}
 	for _, given := range request.Values(api.KindURL) {
-		lack, named := errors.AsType[*Ungranted](f.PermitParam(request.Op, given))
+		lack, named := errors.AsType[*Ungranted](f.PermitParam(request, given))
+		if named && needs.URL == "" {
+			needs.URL = lack.Request.URL
+		}
 		// A loopback port may turn out to be the owner's own, once it may forward.
 		if named && !isLoopback(lack.Request.Sites[0]) {
 			needs.Sites = append(needs.Sites, lack.Request.Sites...)

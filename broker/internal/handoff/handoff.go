@@ -112,7 +112,7 @@ func awaitAnswer(c *page.Call, id string) (answer page.Handoff, known bool, err 
 
 func await(c *page.Call, id string, picks bool) (api.HandoffResult, error) {
 	answer, known, err := awaitAnswer(c, id)
-	result := api.HandoffResult{ID: id, State: answer.State, Tab: c.Tab.ID, URL: c.ShownURL(c.Tab.URL()), Answer: answer.Text}
+	result := api.HandoffResult{ID: id, State: answer.State, Tab: c.Tab.ID, URL: c.ShownURL(c.Tab.URL()), Answer: answer.Text, Returned: answer.Returned}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return result, nil

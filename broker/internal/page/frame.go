@@ -48,6 +48,10 @@ func Open(c *Call, slot Slot) (*Frame, error) {
 	if err := slot.Permit(); err != nil {
 		return nil, err
 	}
+	// The site's level may rule out what this call does.
+	if err := c.Permit(slot.raw.Site()); err != nil {
+		return nil, err
+	}
 	return &Frame{Slot: slot, Target: Target{document.Target, slot.tab}, World: document.World, Key: document.Key, document: document, call: c}, nil
 }
 

@@ -32,6 +32,7 @@ type (
 
 	AccessRequest = bridge.AccessRequest
 	Handoff       = bridge.Handoff
+	Prompted      = bridge.Prompted
 	Userscript    = bridge.Userscript
 
 	ConsoleEntry  = activity.ConsoleEntry
@@ -63,6 +64,8 @@ const (
 	PlaceOwnTabs    = bridge.PlaceOwnTabs
 	PlaceTab        = bridge.PlaceTab
 	PlaceWindow     = bridge.PlaceWindow
+	NoMoreAsking    = gate.NoMoreAsking
+	NoTakenBack     = bridge.NoTakenBack
 	HandoffPending  = bridge.HandoffPending
 	HandoffDone     = bridge.HandoffDone
 	HandoffDeclined = bridge.HandoffDeclined

@@ -20,6 +20,8 @@ type Gate interface {
 	Permit(c *Call, url string) error
 	// PermitByPolicy is the part of Permit that no grant can lift: the token's sites and the site policy.
 	PermitByPolicy(c *Call, url string) error
+	// PermitControl says whether the person lets the caller do anything at all on a URL's site, as a script could.
+	PermitControl(c *Call, url string) error
 	// Destination is Permit for a URL that no parameter holds. It first forwards its port, and returns the URL to load.
 	Destination(c *Call, url string) (string, error)
 	// RequireConsent says whether the person gave a separate consent.
@@ -81,6 +83,9 @@ func (c *Call) ShownURL(raw string) string {
 	if c.Permit(raw) == nil {
 		return raw
 	}
+	if browser := c.Session.Hub().Known(c.Session.BrowserName()); browser != nil && browser.Access().SignsIn(c.Caller.ID) {
+		return "(where the person is signing in)"
+	}
 	parsed, err := url.Parse(raw)
 	if err != nil {
 		return "(forbidden)"
@@ -104,6 +109,9 @@ func (c *Call) RequireScope(scope auth.Scope) error {
 // RequireScriptRight must pass before anything of the agent's that can run as script reaches the origin
 // of url: markup, a response's body, a userscript. An owner that serves the origin could put script there anyway.
 func (c *Call) RequireScriptRight(url string) error {
+	if err := c.Gate.PermitControl(c, url); err != nil {
+		return err
+	}
 	if c.Caller.Has(auth.ScopeEval) || c.Gate.Serves(c, url) {
 		return nil
 	}

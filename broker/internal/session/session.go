@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -122,7 +123,7 @@ func (s *Session) Select(tab *Tab) {
 func (s *Session) WorkingTab(browser *bridge.Browser) (*Tab, error) {
 	if tab := s.Working(); tab != nil {
 		if tab.Closed() {
-			return nil, fault.New(fault.TabNotFound, "the working tab %s is gone", tab.ID)
+			return nil, cmp.Or[error](tab.TakenBack(), fault.New(fault.TabNotFound, "the working tab %s is gone", tab.ID))
 		}
 		return tab, nil
 	}

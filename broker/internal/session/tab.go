@@ -37,6 +37,9 @@ func newTab(s *Session, leased *bridge.Tab) *Tab {
 	tab.stopWatch = leased.Listen(func(event bridge.Event) {
 		tab.noteEvent(event)
 		if event.Method == bridge.EventClosed {
+			if taken := leased.TakenBack(); taken != nil {
+				s.Note(taken.Error())
+			}
 			go func() {
 				<-ready
 				ctx, cancel := context.WithTimeout(context.Background(), cleanUpTimeout)

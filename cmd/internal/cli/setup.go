@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -212,8 +213,8 @@ func (r setUpResult) steps() string {
 	for _, browser := range r.Browsers {
 		pages = append(pages, browser.Page+" in "+browser.Title)
 	}
-	return fmt.Sprintf("One step is left. Open %s,\nturn on Developer mode, click Load unpacked, and choose:\n  %s\n"+
-		"For an extension from a store, run `tabwire pair` instead.", strings.Join(pages, " or "), r.Extension)
+	return fmt.Sprintf("One step is left. Open %s,\nturn on Developer mode, click Load unpacked, and choose:\n  %s\n%s",
+		strings.Join(pages, " or "), r.Extension, api.Lines(pickerHint(runtime.GOOS, r.Extension), "For an extension from a store, run `tabwire pair` instead."))
 }
 
 func (r setUpResult) Text() string {

@@ -55,7 +55,7 @@ func (r *Runner) checkDestinations(c *session.Call) (err error) {
 	}
 	for _, destination := range c.Request.Values(api.KindURL) {
 		if err == nil {
-			err = r.facts(c).PermitParam(c.Request.Op, destination)
+			err = r.facts(c).PermitParam(c.Request, destination)
 		}
 	}
 	return err

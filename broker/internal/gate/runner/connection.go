@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"tabwire/bridge"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/gate"
 	"tabwire/broker/internal/session"
 )
 
@@ -33,12 +35,13 @@ func (r *Runner) Serve(ctx context.Context, caller session.Caller, open api.Open
 		err = r.authorize(admitted, open.Browser)
 	}
 	c.Browser = admitted.Browser
-	r.Record(c, request.Op.Name, "", err)
+	err = r.advise(c, err)
+	r.record(c, request.Op.Name, "", time.Now(), err)
 	if err != nil {
 		return err
 	}
 	finish := r.show(c, "")
-	defer finish(api.OutcomeOK)
+	defer finish(api.OutcomeOK, nil)
 	defer stopWhenBarred(c, cancel)()
 	return explain(c, serve(c))
 }
@@ -74,5 +77,7 @@ func (r *Runner) Destination(c *session.Call, given string) (string, error) {
 // Record logs one of a client's commands, and raises the prompt that would let a refused one through.
 func (r *Runner) Record(c *session.Call, op, url string, err error) {
 	r.record(c, op, originAt(url), time.Now(), err)
-	r.ask(c, err)
+	if lack, ok := errors.AsType[*gate.Ungranted](err); ok && c.Browser != nil && !c.Browser.Access().SignsIn(c.Caller.ID) {
+		c.Browser.Tell(c.Caller.ID, "access.ask", lack.Request)
+	}
 }

@@ -32,6 +32,9 @@ func explain(c *session.Call, err error) error {
 	if err == nil {
 		return nil
 	}
+	if c.Tab != nil && c.Tab.TakenBack() != nil {
+		return c.Tab.TakenBack()
+	}
 	cause := context.Cause(c)
 	if fault.Is(cause, fault.Paused, fault.AccessDenied) {
 		return cause

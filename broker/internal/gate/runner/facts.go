@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"errors"
-
 	"tabwire/broker/api"
 	"tabwire/broker/internal/gate"
 	"tabwire/broker/internal/session"
@@ -23,7 +21,14 @@ func (r *Runner) facts(c *session.Call) gate.Facts {
 }
 
 // Permit implements session.Gate.
-func (r *Runner) Permit(c *session.Call, url string) error { return r.facts(c).Permit(url) }
+func (r *Runner) Permit(c *session.Call, url string) error {
+	return r.facts(c).PermitFor(c.Request, url)
+}
+
+// PermitControl implements session.Gate.
+func (r *Runner) PermitControl(c *session.Call, url string) error {
+	return r.facts(c).PermitControl(url)
+}
 
 // PermitByPolicy implements session.Gate.
 func (r *Runner) PermitByPolicy(c *session.Call, url string) error {
@@ -36,12 +41,4 @@ func (r *Runner) Serves(c *session.Call, url string) bool { return r.facts(c).Se
 // RequireConsent implements session.Gate.
 func (r *Runner) RequireConsent(c *session.Call, consent api.Consent) error {
 	return r.facts(c).RequireConsent(consent)
-}
-
-// ask raises the prompt that would let a refused call through. Only a call's own failure does so:
-// a frame or a request that was merely left out prompts nobody.
-func (r *Runner) ask(c *session.Call, err error) {
-	if lack, ok := errors.AsType[*gate.Ungranted](err); ok && c.Browser != nil {
-		c.Browser.Tell(c.Caller.ID, "access.ask", lack.Request)
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/gate"
 	"tabwire/broker/internal/session"
 )
 
@@ -111,11 +112,13 @@ type activityEntry struct {
 }
 
 // show puts a call into the panels' activity until finish gives it its outcome.
-func (r *Runner) show(c *session.Call, origin string) (finish func(outcome string)) {
+func (r *Runner) show(c *session.Call, origin string) (finish func(outcome string, result api.Result)) {
 	if c.Browser == nil {
-		return func(string) {}
+		return func(string, api.Result) {}
 	}
 	shown := &activityEntry{browser: c.Browser.Name, ActivityEntry: bridge.ActivityEntry{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
+	doing, _ := gate.Wording(c.Request)
+	shown.Did = "began to " + doing
 	change := func(edit func()) {
 		r.activity.mu.Lock()
 		edit()
@@ -127,7 +130,29 @@ func (r *Runner) show(c *session.Call, origin string) (finish func(outcome strin
 	change(func() {
 		r.activity.latest = append(r.activity.latest[max(len(r.activity.latest)+1-maxActivityEntries, 0):], shown)
 	})
-	return func(outcome string) { change(func() { shown.Outcome = outcome }) }
+	return func(outcome string, result api.Result) {
+		_, did := gate.Wording(c.Request, elementsOf(result)...)
+		if outcome != api.OutcomeOK {
+			did = "tried to " + doing
+		}
+		change(func() { shown.Outcome, shown.Did = outcome, did })
+	}
+}
+
+// elementsOf describes what an action worked on.
+func elementsOf(result api.Result) (labels []string) {
+	switch done := result.(type) {
+	case api.ActionResult:
+		labels = []string{done.Target}
+	case api.ScrollResult:
+		labels = []string{done.Target}
+	case api.FormResult:
+		for _, field := range done.Fields {
+			labels = append(labels, field.Target)
+		}
+		labels = append(labels, done.Submitted)
+	}
+	return slices.DeleteFunc(labels, func(label string) bool { return label == "" })
 }
 
 // in lists one browser's activity, the newest first.

@@ -62,6 +62,8 @@ type Forwards interface {
 	Doubts(c *session.Call) []int
 	// Ready waits until the call's tab may load a dev server's page.
 	Ready(c *session.Call)
+	// EndOwner ends an owner's forwards.
+	EndOwner(owner string)
 }
 
 // Runner authorizes and runs calls. It is safe for concurrent use.
@@ -71,6 +73,8 @@ type Runner struct {
 	policy   policyFile
 	// usage holds a *usage for each owner id.
 	usage sync.Map
+	// revoked holds the ids of owners that have lost a grant, until their forwards are seen to.
+	revoked sync.Map
 
 	refreshing sync.Mutex
 	state      atomic.Pointer[bridge.BrokerState]
@@ -195,10 +199,10 @@ func (r *Runner) Run(parent *session.Call, request *api.Decoded) (api.Result, er
 
 func (r *Runner) run(c *session.Call, browserName string) (result api.Result, err error) {
 	op, start := c.Request.Op, time.Now()
-	origin, finish := "", func(string) {}
+	origin, finish := "", func(string, api.Result) {}
 	defer func() {
-		finish(r.record(c, op.Name, origin, start, err))
-		r.ask(c, err)
+		err = r.advise(c, err)
+		finish(r.record(c, op.Name, origin, start, err), result)
 	}()
 	defer func() {
 		// One call's fault must not take the browser from every other owner.
@@ -249,6 +253,11 @@ func (r *Runner) takeNotes(c *session.Call) []string {
 	browser := r.config.Hub.Known(c.Session.BrowserName())
 	if !c.Caller.MayHearOfPages() || (browser != nil && browser.Access().Paused) {
 		return nil
+	}
+	// Notes are only read, whatever the call itself would do to their sites.
+	if gate.UseOf(c.Request) == gate.Controls {
+		c = c.With(c.Context)
+		c.Request = &api.Decoded{Op: api.Status.Operation, Params: &api.None{}}
 	}
 	var late []string
 	if r.config.LateNotes != nil {

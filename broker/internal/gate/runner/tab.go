@@ -43,7 +43,12 @@ func (r *Runner) runOnTab(c *session.Call, handler session.Handler) (api.Result,
 		if !op.Unqueued && r.config.PrepareTab != nil {
 			r.config.PrepareTab(c)
 		}
-		result, err := run(c)
+		endApproval, err := r.approve(c)
+		var result api.Result
+		if err == nil {
+			result, err = run(c)
+		}
+		endApproval()
 		lostPage := errors.Is(err, bridge.ErrDocumentGone) || errors.Is(err, bridge.ErrDetached)
 		switch {
 		case lostPage && !op.Changes && attempt < maxRereads && c.Err() == nil:

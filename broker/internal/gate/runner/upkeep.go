@@ -21,6 +21,7 @@ const (
 func (r *Runner) keepUp(ctx context.Context) {
 	ticker := time.NewTicker(upkeepInterval)
 	defer ticker.Stop()
+	var tasks map[taskKey]task
 	for {
 		select {
 		case <-ticker.C:
@@ -30,6 +31,8 @@ func (r *Runner) keepUp(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
+		tasks = r.lapseGrants(tasks)
+		r.endForwards()
 		state := r.refreshState()
 		for _, browser := range r.config.Hub.Browsers() {
 			access := browser.Access()
@@ -56,7 +59,7 @@ func (r *Runner) wakeUp() {
 
 // decided logs what the person did, and ends the work of an owner that lost its grant.
 func (r *Runner) decided(decision bridge.Decision) {
-	r.wakeUp()
+	defer r.wakeUp()
 	before, after := decision.Before, decision.After
 	note := func(op, ownerID string) {
 		entry := api.LogEntry{Time: stamp(time.Now()), OwnerID: ownerID, Browser: decision.Browser.Name, Op: op, Outcome: api.OutcomeOK}
@@ -83,6 +86,7 @@ func (r *Runner) decided(decision bridge.Decision) {
 			continue
 		}
 		note("person.revoke", owner)
+		r.revoked.Store(owner, true)
 		for _, s := range r.config.Sessions.Sessions(owner) {
 			if s.BrowserName() == decision.Browser.Name {
 				r.config.Sessions.End(s, session.KeepTabs)

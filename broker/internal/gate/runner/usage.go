@@ -72,6 +72,12 @@ func (u *usage) occupy() (done func()) {
 	}
 }
 
+func (u *usage) idleFor(pause time.Duration) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.running == 0 && time.Since(u.last) >= pause
+}
+
 // detachIdleTabs lets Chrome hide its debugging bar. The next call attaches again.
 func (r *Runner) detachIdleTabs(ctx context.Context) {
 	r.usage.Range(func(owner, known any) bool {
@@ -87,7 +93,7 @@ func (r *Runner) detachIdleTabs(ctx context.Context) {
 			for _, tab := range browser.Tabs(owner.(string)) {
 				// Only an attached debugger knows of a dialog or a crash.
 				if tab.Attached() && !tab.Pinned() && tab.Dialog() == nil && !tab.Crashed() {
-					_ = tab.Detach(ctx) // The next round tries again.
+					_ = tab.Request(ctx, "debugger.rest", nil, nil) // The next round tries again.
 				}
 			}
 		}

@@ -14,8 +14,11 @@ import (
 	"tabwire/broker/internal/page"
 )
 
-// maxAskedSites keeps a prompt short enough to be read.
-const maxAskedSites = 10
+// These keep a prompt short enough to be read.
+const (
+	maxAskedSites  = 10
+	maxReasonRunes = 200
+)
 
 // Handlers lists this domain's operations.
 func Handlers() []page.Handler {
@@ -37,7 +40,7 @@ func describe(c *page.Call) api.AccessResult {
 	}
 	result := api.AccessResult{
 		Browser: c.Browser.Name, Granted: access.Granted, Pending: access.Asking, OwnTabs: grant.OwnTabs, Window: grant.Window != 0,
-		Reach: grant.Reach, Sites: grant.Sites, Consents: grant.Consents,
+		Reach: grant.Reach, Sites: grant.Sites, Consents: grant.Consents, Level: grant.Level, Levels: grant.Levels, Once: grant.Lapses,
 	}
 	_, result.SharedTabs = c.Browser.CountTabs()
 	return result
@@ -55,8 +58,13 @@ func request(c *page.Call, p api.AccessRequestParams) (api.AccessResult, error) 
 	if c.Browser.Access().Throwaway {
 		return api.AccessResult{}, errNobodyThere()
 	}
-	if err := c.Browser.Request(c, "access.ask", lack, nil); err != nil {
+	lack.Reason = api.Clip(api.Printable(api.OneLine(p.Reason)), maxReasonRunes)
+	var prompt page.Prompted
+	if err := c.Browser.Request(c, "access.ask", lack, &prompt); err != nil {
 		return api.AccessResult{}, err
+	}
+	if prompt.No == page.NoTakenBack {
+		return api.AccessResult{}, fault.New(fault.AccessDenied, "the person took back the tab that they shared").WithHint(page.NoMoreAsking)
 	}
 	err = c.Browser.Await(c, func() bool { return !describe(c).Pending || !c.Browser.Connected() })
 	switch {
@@ -121,12 +129,11 @@ func lacking(c *page.Call, asked page.AccessRequest) (lack page.AccessRequest, l
 }
 
 func errRefused(has api.AccessResult, lack page.AccessRequest) error {
-	const hint = "Do not ask again unless the person tells you to."
 	if !has.Granted {
-		return fault.New(fault.AccessDenied, "the person said no").WithHint(hint)
+		return fault.New(fault.AccessDenied, "the person said no").WithHint(page.NoMoreAsking)
 	}
 	missing := strings.Fields(strings.Join(slices.Concat([]string{lack.Place}, lack.Sites, lack.Consents), " "))
-	return fault.New(fault.AccessDenied, "the person did not allow %s; you are %s", strings.Join(missing, ", "), has.Text()).WithHint(hint)
+	return fault.New(fault.AccessDenied, "the person did not allow %s; you are %s", strings.Join(missing, ", "), has.Text()).WithHint(page.NoMoreAsking)
 }
 
 func errNobodyThere() error {

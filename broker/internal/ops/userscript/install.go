@@ -32,7 +32,7 @@ func wanted(c *page.Call) []page.Userscript {
 		}
 	}
 	return slices.DeleteFunc(scripts, func(script page.Userscript) bool {
-		return !c.Caller.Has(auth.ScopeEval) || c.Permit(script.URL) != nil
+		return !c.Caller.Has(auth.ScopeEval) || c.Permit(script.URL) != nil || c.RequireScriptRight(script.URL) != nil
 	})
 }
 

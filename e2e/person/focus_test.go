@@ -1,0 +1,103 @@
+package person
+
+import (
+	"strings"
+	"testing"
+
+	"tabwire/broker/api"
+	h "tabwire/e2e/harness"
+)
+
+// typeDuring types without a break for as long as work runs, and returns what it typed. That ends in its only full stop.
+func (d *desktop) typeDuring(t *testing.T, work func()) string {
+	t.Helper()
+	const words = "the quick brown fox "
+	stop, rounds := make(chan struct{}), make(chan int)
+	go func() {
+		for count := 1; ; count++ {
+			d.output("xdotool", "type", "--delay", "25", words)
+			select {
+			case <-stop:
+				rounds <- count
+				return
+			default:
+			}
+		}
+	}()
+	var typed string
+	func() {
+		defer func() {
+			close(stop)
+			typed = strings.Repeat(words, <-rounds)
+		}()
+		work()
+	}()
+	d.xdotool(t, "type", ".")
+	return typed + "."
+}
+
+func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
+	d, site, agent := desk(), h.NewSite(t), allowed(t, "opener", nil, "All sites")
+	plain := h.OnHost("app.test", site.Page(`<title>Plain</title>`))
+	popup := h.OnHost("pay.test", site.Page(`<script>
+		onmessage = (event) => { event.source.postMessage({echo: event.data, from: event.origin, isOpener: event.source === opener}, event.origin); close() };
+		opener.postMessage('wrong origin', 'https://other.test');
+		opener.postMessage('ready', '*');
+	</script>`))
+	home := h.OnHost("app.test", site.Page(`
+		<a href="`+plain+`" target="_blank" onclick="event.stopPropagation()">Link</a>
+		<a href="`+plain+`" target="_blank" onclick="return false">Dead</a>
+		<form action="`+plain+`" target="_blank"><input name="q" value="a b"><button>Search</button></form>
+		<button onclick="setTimeout(() => open('`+plain+`', '_blank', 'noopener'), 20)">Tab</button>
+		<button onclick="heard = []; child = open('`+popup+`', 'pay', 'width=400,height=300')">Popup</button>
+		<script>onmessage = (event) => { heard.push(event.data); if (event.data === 'ready' && event.source === child) child.postMessage('hello', event.origin) }</script>`))
+	agent.Navigate(home)
+	origin := home[:strings.LastIndex(home, "/")]
+	opens := func() {
+		for target, url := range map[string]string{"text=Link": plain, "text=Search": plain + "?q=a+b"} {
+			opened := h.Call(agent, api.Click, P{"target": target}).NewTabs
+			h.Equal(t, len(opened), 1)
+			agent.Text("wait", P{"tab": opened[0].ID, "js": "document.title === 'Plain'"})
+			h.Equal(t, agent.Text("eval", P{"tab": opened[0].ID, "js": "[location.href, document.referrer, opener].join()"}), `"`+url+","+home+`,"`)
+			agent.Text("tabs.close", P{"tab": opened[0].ID})
+		}
+		h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=Dead"}).NewTabs), 0)
+		before := len(d.Targets(t, plain))
+		agent.Text("click", P{"target": "text=Tab"})
+		h.Eventually(t, "the script's tab opens", func() bool { return len(d.Targets(t, plain)) > before })
+		agent.Text("click", P{"target": "text=Popup"})
+		agent.Text("wait", P{"js": "child.closed"})
+		h.Equal(t, agent.Eval("heard"), `["ready",{"echo":"hello","from":"`+origin+`","isOpener":true}]`)
+	}
+
+	t.Log("in another program")
+	d.turnTo(t, d.editor)
+	typed := d.typeDuring(t, opens)
+	h.Equal(t, d.takeTyped(t, "."), typed)
+
+	t.Log("in another tab of the same window")
+	mine := d.PersonOpens(t, h.OnHost("notes.test", site.Page(`<textarea autofocus style="width: 100%; height: 90vh"></textarea>`)))
+	d.turnTo(t, d.browser)
+	d.xdotool(t, "mousemove", "--window", d.browser, "400", "400", "click", "1")
+	mine.Until(`document.hasFocus() && document.activeElement.localName === 'textarea'`)
+	typed = d.typeDuring(t, opens)
+	mine.Until(`document.activeElement.value.endsWith('.')`)
+	h.Equal(t, mine.Eval(`document.activeElement.value`), typed)
+
+	t.Log("a page that needs more of its popup is told how to get it")
+	h.Contains(t, agent.Eval(`try { child.document } catch (error) { error.message }`), "tabs activate")
+
+	t.Log("a blank popup is Chrome's own, and the keyboard comes back after it")
+	agent.Eval(`document.body.onclick = () => { blank = open('', '', 'width=300,height=200'); blank.document.title = 'Blank' }`)
+	agent.Text("click", P{"target": "input"})
+	h.Equal(t, agent.Eval("blank.document.title"), "Blank")
+	d.xdotool(t, "search", "--sync", "--onlyvisible", "--name", "^Blank")
+	mine.Until(`document.hasFocus()`)
+
+	t.Log("in the tab in front, every popup is Chrome's own")
+	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `') }`)
+	agent.Text("tabs.activate", nil)
+	d.turnTo(t, d.browser)
+	agent.Text("click", P{"target": "input"})
+	agent.Text("wait", P{"js": "real.document.title === 'Plain'"})
+}

@@ -1,0 +1,182 @@
+// The parts that every prompt for access shares, and the short prompts of an owner that has a grant already.
+
+import { patternFor } from '../worker/sites.js';
+import { wishOf } from '../worker/wording.js';
+import { button, choice, el, keepChoices } from './dom.js';
+import { consentButton, decide, form } from './worker-link.js';
+
+/** @typedef {import('../worker/panels.js').PanelState['owners'][number]} Owner */
+/** @typedef {import('../worker/access.js').AccessRequest} AccessRequest */
+/** @typedef {{id: number, title: string, url: string}} FrontTab */
+
+const MAX_PATH_LENGTH = 120;
+
+/** @type {Record<import('../worker/levels.js').Level, string>} */
+export const LEVELS = { act: 'Act as you', ask: 'Ask before each action', look: 'Look only' };
+/** @type {Record<string, string>} */
+const STAKES = {
+  act: 'It can act as you there: read, click, type and send while signed in.',
+  ask: 'It can read what you see there, and asks you before each action.',
+  look: 'It can read what you see there, and cannot click or type.',
+};
+
+/** @param {Owner} owner */
+export function whereFrom({ from }) {
+  return from.length ? from.join(', ') : 'not connected';
+}
+
+/**
+ * @param {Owner} owner
+ * @param {import('./dom.js').Child[]} rest
+ */
+export function heading(owner, ...rest) {
+  return el('header', '', el('h3', '', el('bdi', '', owner.name), ...rest), el('p', 'detail', whereFrom(owner)));
+}
+
+/**
+ * The host is whole, and nothing before it can pass for one.
+ * @param {string} url
+ */
+function address(url) {
+  const { protocol, host, pathname, search } = new URL(url);
+  const path = pathname + search;
+  const shownPath = path.length > MAX_PATH_LENGTH ? `${path.slice(0, MAX_PATH_LENGTH)}…` : path;
+  return el('span', '', `${protocol}//`, el('strong', '', host), shownPath);
+}
+
+/**
+ * The sentence, and what the person needs to judge it.
+ * @param {Owner} owner
+ * @param {AccessRequest} request
+ * @param {FrontTab} front
+ */
+export function requestLines(owner, request, front) {
+  const { place, sites, url = '', reason } = request;
+  const site = patternFor(front.url);
+  const isHere = owner.remote && sites.some((each) => /(^|\.)localhost:|^127\./.test(each));
+  /** @type {(term: string, ...text: import('./dom.js').Child[]) => HTMLElement[]} */
+  const fact = (term, ...text) => [el('dt', '', term), el('dd', '', ...text)];
+  const facts = [
+    ...(place === 'tab' ? fact('Tab', site ? el('bdi', '', front.title) : 'Not a web page', site && ` · ${site}`) : []),
+    ...(URL.canParse(url) ? fact('It tried', address(url)) : []),
+    ...(isHere ? fact('Note', 'That is a program on this computer.') : []),
+    ...(reason ? fact('It says', el('q', '', reason)) : []),
+  ];
+  return [heading(owner, ` asks to ${wishOf(request)}`), facts.length > 0 && el('dl', '', ...facts)];
+}
+
+/** @param {boolean} isAlways */
+export function durationChoices(isAlways) {
+  return el(
+    'div',
+    { className: 'duration', role: 'radiogroup', ariaLabel: 'For how long' },
+    choice('radio', 'duration', 'always', isAlways, 'Always'),
+    choice('radio', 'duration', 'once', !isAlways, 'Once', 'until this task is done'),
+  );
+}
+
+/** @param {string} level */
+export function levelChoices(level) {
+  const choices = Object.entries(LEVELS).map(([value, text]) => choice('radio', 'level', value, value === level, text));
+  return el('fieldset', '', el('legend', '', 'What it may do'), ...choices);
+}
+
+/** @param {HTMLFormElement} element Holds a `.stake` and the level's choices. */
+export function showStake(element) {
+  element.querySelector('.stake')?.replaceChildren(STAKES[`${new FormData(element).get('level')}`]);
+}
+
+/**
+ * Only the person can say that a program here leads to an owner's machine, so no box starts ticked.
+ * @param {Owner} owner
+ * @param {number[]} ports
+ */
+export function portChoices({ name, grant }, ports) {
+  return (
+    ports.length > 0 &&
+    el(
+      'fieldset',
+      '',
+      el('legend', '', 'Ports in use on this computer'),
+      ...ports.map((port) =>
+        choice('checkbox', 'port', String(port), !!grant?.ports?.includes(port), `Port ${port} leads to it`),
+      ),
+      el('p', 'detail', `Tick one that VS Code or ssh forwards to ${name}. Otherwise it gets another port.`),
+    )
+  );
+}
+
+/**
+ * @param {Owner} owner
+ * @param {string} [no]
+ * @param {string} [yes]
+ */
+export function answerButtons({ id }, no = 'Deny', yes = 'Allow') {
+  const deny = button(no, '', (event) => decide(event, { action: 'deny', owner: id }));
+  return el('div', 'actions', deny, consentButton(yes));
+}
+
+/**
+ * The question alone, for an owner that wants nothing else.
+ * @param {Owner} owner
+ * @param {number[]} ports
+ */
+function portPrompt(owner, ports) {
+  const { id, name, grant } = owner;
+  const listed = ports.map((port) => `localhost:${port}`).join(', ');
+  return form(
+    'card prompt',
+    (event) =>
+      decide(event, { action: 'allow', owner: id, terms: { ...grant, ports: [...(grant?.ports ?? []), ...ports] } }),
+    heading(owner, ports.length > 1 ? ' asks about ports' : ' asks about a port'),
+    el('p', '', 'Does a program here forward ', el('strong', '', listed), ` to ${name}, as VS Code or ssh does?`),
+    el('p', 'detail', 'With yes, its app keeps that address. With no, it uses another port.'),
+    answerButtons(owner, 'No', 'Yes'),
+  );
+}
+
+/**
+ * @param {Owner} owner
+ * @param {import('../worker/access.js').Grant} grant
+ * @param {AccessRequest} request
+ * @param {FrontTab} front
+ * @param {Element} [former]
+ */
+export function morePrompt(owner, grant, request, front, former) {
+  const { place, sites, consents, ports = [] } = request;
+  if (!place && !sites.length && !consents.length) return portPrompt(owner, ports);
+  const loan = place && place !== 'own_tabs' ? { place, tab: front.id, url: front.url } : undefined;
+  const lent = place === 'tab' && patternFor(front.url);
+  const levelled = lent ? [...sites, lent] : sites;
+  const usual = grant.level ?? 'act';
+  const element = form(
+    'card prompt',
+    (event, values) => {
+      const isOnce = values.get('duration') === 'once';
+      const level = values.get('level');
+      const changed = levelled.filter((site) => level !== (grant.levels?.[site] ?? usual));
+      const terms = {
+        ...grant,
+        ...(place === 'own_tabs' && { own_tabs: true, remember: !isOnce }),
+        reach: grant.reach === 'dev_servers' && sites.length ? 'listed' : grant.reach,
+        sites: [...grant.sites, ...sites],
+        consents: [...new Set([...grant.consents, ...consents])],
+        ports: [...(grant.ports ?? []), ...values.getAll('port').map(Number)],
+        levels: { ...grant.levels, ...Object.fromEntries(changed.map((site) => [site, level])) },
+        once: [...(grant.once ?? []), ...(isOnce ? [...sites, ...consents] : [])],
+      };
+      return decide(event, { action: 'allow', owner: owner.id, terms, loan });
+    },
+    ...requestLines(owner, request, front),
+    levelled.length > 0 && el('p', 'stake'),
+    portChoices(owner, ports),
+    (place === 'own_tabs' || sites.length + consents.length > 0) && durationChoices(true),
+    levelled.length > 0 &&
+      el('details', '', el('summary', '', 'Options'), levelChoices(grant.levels?.[levelled[0]] ?? usual)),
+    answerButtons(owner),
+  );
+  keepChoices(former, element);
+  element.onchange = () => showStake(element);
+  showStake(element);
+  return element;
+}
