@@ -77,6 +77,9 @@ func sendAllInput(t *testing.T, agent *h.Agent) {
 		x, y := pointIn(i)
 		for _, op := range acting {
 			if given := (P{"x": x, "y": y, "target": nil}); hasParam(op, "x") && op != api.Scroll.Operation {
+				if op == api.Drag.Operation {
+					given["from"], given["to"] = nil, "#own"
+				}
 				refused(t, agent, op, given, fault.URLForbidden)
 			}
 			if given := (P{"target": "#" + way, "timeout": "50ms"}); accepts(op, given) {
