@@ -111,6 +111,10 @@ func TestNoOperationReachesAFrameOutsideTheTokensSites(t *testing.T) {
 		given := P{"target": nil, "timeout": "300ms"}
 		if !op.Changes && !strings.HasSuffix(op.Name, "wait") && op != api.Assert.Operation {
 			given["timeout"] = "30s"
+			// The example's elements are not on this page, and a call would wait that long for them.
+			if hasParam(op, "from") && hasParam(op, "to") {
+				given["from"], given["to"] = "#own", "#iframe"
+			}
 		}
 		if !accepts(op, given) {
 			given["target"] = "body"
