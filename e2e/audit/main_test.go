@@ -33,6 +33,7 @@ func guest(t *testing.T) *h.Agent {
 	t.Helper()
 	agent := asking().Join(t, api.InviteParams{}).Agent(t)
 	h.Equal(t, answered(t, agent, "access.request", nil, "All sites", "Allow").OK, true)
+	asking().ClosePopup(t)
 	return agent
 }
 

@@ -13,7 +13,7 @@ import (
 	h "tabwire/e2e/harness"
 )
 
-var direct = sync.OnceValue(func() string { return h.DirectBrowser(h.Package()) })
+var direct = sync.OnceValue(func() string { return h.DirectTwin(h.Package()) })
 
 // outcome is a line that suite/runner.mjs prints.
 type outcome struct {

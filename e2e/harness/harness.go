@@ -115,9 +115,10 @@ func Context(t Scope) context.Context {
 // Eventually waits until a condition holds, for what sends no signal that a test can wait on.
 func Eventually(t Scope, what string, holds func() bool) {
 	t.Helper()
-	const gap = 10 * time.Millisecond
-	for deadline := time.Now().Add(Timeout); !holds(); time.Sleep(gap) {
-		if time.Now().After(deadline) {
+	// A long wait asks less often, because asking takes the processor from what it waits for.
+	const leastGap, mostGap = 10 * time.Millisecond, 50 * time.Millisecond
+	for began := time.Now(); !holds(); time.Sleep(min(max(time.Since(began)/10, leastGap), mostGap)) {
+		if time.Since(began) > Timeout {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}

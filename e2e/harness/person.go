@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -62,17 +63,37 @@ func (s *Stack) View(t Scope, prefix string) *View {
 // Worker is the extension's service worker, where a test can call chrome.tabs as the person would use the tab strip.
 func (s *Stack) Worker(t Scope) *View { return s.View(t, extension.Origin+"/worker/") }
 
+const popupURL = extension.Origin + "/ui/popup.html"
+
 // OpenPopup opens the extension's real popup, as a click on its icon does.
 func (s *Stack) OpenPopup(t Scope) *View {
 	t.Helper()
-	const popup = extension.Origin + "/ui/popup.html"
 	worker := s.Worker(t)
 	defer worker.Detach()
 	Eventually(t, "the popup opens", func() bool {
 		_, _ = worker.TryEval("chrome.action.openPopup()") // It fails while a popup is open or closing.
-		return len(s.Targets(t, popup)) > 0
+		return len(s.Targets(t, popupURL)) > 0
 	})
-	return s.View(t, popup)
+	return s.View(t, popupURL)
+}
+
+// ClosePopup closes the popup, which while it is open draws itself again for every call.
+func (s *Stack) ClosePopup(t Scope) {
+	t.Helper()
+	s.CloseTargets(t, popupURL)
+}
+
+// CloseTargets closes the pages whose URL starts with prefix, and waits until they are gone.
+func (s *Stack) CloseTargets(t Scope, prefix string) {
+	t.Helper()
+	Eventually(t, "the browser shows no "+prefix, func() bool {
+		pages := slices.DeleteFunc(s.Targets(t, prefix), func(target TargetInfo) bool { return target.Type != "page" })
+		for _, page := range pages {
+			// It fails for a page that is closing already.
+			_ = s.Launched().Pipe.Call(Context(t), "", "Target.closeTarget", bridge.Params{"targetId": page.TargetID}, nil)
+		}
+		return len(pages) == 0
+	})
 }
 
 // Press clicks controls of the popup, in turn.

@@ -47,8 +47,10 @@ func (o Options) browserArgs() []string {
 	switch {
 	case o.Headed:
 		return append([]string{ResolverRules}, o.BrowserArgs...)
-	case o.Windows || o.AskConsent: // The popup hangs from the toolbar.
+	case o.Windows:
 		return slices.Concat([]string{ResolverRules}, plainArgs, o.BrowserArgs)
+	case o.AskConsent: // The popup hangs from the toolbar, but needs no debugging bar below it.
+		return slices.Concat([]string{ResolverRules, "--silent-debugger-extension-api"}, plainArgs, o.BrowserArgs)
 	default:
 		return slices.Concat([]string{ResolverRules}, plainArgs, noBarsArgs, o.BrowserArgs)
 	}

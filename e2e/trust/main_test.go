@@ -20,7 +20,7 @@ func TestMain(m *testing.M) { h.Main(m) }
 
 var asking = sync.OnceValue(func() *h.Stack { return h.NewStack(h.Package(), h.Options{AskConsent: true}) })
 
-// stranger is a new owner that the person has not allowed. Its grant and its prompt end with the test.
+// stranger is a new owner that the person has not allowed. Its grant, its prompt and its tabs end with the test.
 func stranger(t *testing.T, terms api.InviteParams) *h.Agent {
 	t.Helper()
 	machine := asking().Join(t, terms)
@@ -33,6 +33,8 @@ func stranger(t *testing.T, terms api.InviteParams) *h.Agent {
 				return asks
 			})
 		})
+		// Revoking leaves an owner's tabs to the person.
+		asking().CloseTargets(t, "http")
 	})
 	return machine.Agent(t)
 }
@@ -42,6 +44,7 @@ func trusted(t *testing.T, terms api.InviteParams) *h.Agent {
 	t.Helper()
 	agent := stranger(t, terms)
 	answer(t, asking(), agent, nil, "All sites", "Allow")
+	asking().ClosePopup(t)
 	return agent
 }
 
