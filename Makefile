@@ -12,7 +12,7 @@ TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 BUILD := CGO_ENABLED=0 go build
 export PATH := $(TOOLS)/node/node_modules/.bin:$(PATH):/usr/sbin:/sbin:/snap/bin
 
-.PHONY: dist release record-release cross test-dist build install demo test check test-go test-js lint lint-js lint-go format bench soak fuzz docs browser test-tools
+.PHONY: dist release record-release cross test-dist build install demo test test-race check test-go test-js lint lint-js lint-go format bench soak fuzz docs browser test-tools
 
 build:
 	$(BUILD) -o bin/tabwire ./cmd/tabwire
@@ -26,19 +26,38 @@ install:
 demo: browser build
 	bin/tabwire demo
 
-WITH_BROWSER := cdp container trust debug audit apps look localhost act spine connect install soak files released/browser
-GO_TEST = TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m
+# Every folder of e2e that has tests and is not named here needs a browser. The slowest start first.
+WITHOUT_BROWSER := e2e/bench e2e/dist e2e/released e2e/released/stored e2e/released/surface
+SLOWEST := $(addprefix e2e/,cdp trust container audit act soak connect localhost)
+WITH_BROWSER := $(SLOWEST) $(filter-out $(SLOWEST) $(WITHOUT_BROWSER),$(sort $(patsubst %/,%,$(dir $(wildcard e2e/*/*_test.go e2e/*/*/*_test.go)))))
+# The race detector slows a broker fourfold, so in `make test` it watches only those that do much at once.
+RACED := $(addprefix e2e/,cdp connect localhost soak)
+# One more than the cores, because each package also waits.
+JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
-# The slowest packages start first. golangci-lint has run vet.
+# These save a quarter of a cold build. They are in GOFLAGS so that the linter and the tests that build share the cache.
+QUICK_GOFLAGS := -gcflags=all=-dwarf=false '-toolexec=env GOGC=400'
+QUICK_MAKE = GOFLAGS="$$(go env GOFLAGS) $(QUICK_GOFLAGS)" $(MAKE) --no-print-directory
+# golangci-lint runs vet.
+GO_TEST = TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -vet=off -timeout 12m
+
 test: check
-	$(GO_TEST) $(addprefix ./e2e/,$(WITH_BROWSER))
+	@$(QUICK_MAKE) -j$(JOBS) --keep-going $(WITH_BROWSER)
+
+test-race:
+	@$(MAKE) --no-print-directory test RACED='$(WITH_BROWSER)'
+
+# Go's cache of results knows nothing of the browser, the binary or what node reads.
+.PHONY: $(WITH_BROWSER)
+$(WITH_BROWSER): build node_modules/.package-lock.json | test-tools
+	@$(if $(filter $@,$(RACED)),$(GO_TEST) -race,CGO_ENABLED=0 $(GO_TEST)) -count 1 ./$@
 
 # All that needs no browser. The Go checks run while the tools install.
 check:
-	$(MAKE) -j2 lint-js lint-go test-js test-go
+	@$(QUICK_MAKE) -j4 lint-js lint-go test-js test-go
 
 test-go: build | test-tools
-	$(GO_TEST) $(filter-out $(addprefix tabwire/e2e/,$(WITH_BROWSER)),$(shell go list ./...))
+	@$(GO_TEST) -race $(filter-out $(addprefix tabwire/,$(WITH_BROWSER)),$(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...))
 
 # The extension's logic, with no browser.
 test-js: node_modules/.package-lock.json
@@ -50,9 +69,10 @@ lint-js: node_modules/.package-lock.json
 	npx biome ci --error-on-warnings
 	npx tsc
 
-lint-go: $(GOLANGCI_LINT)
-	CGO_ENABLED=0 $(GOLANGCI_LINT) run
-	CGO_ENABLED=0 go run ./deploy/release/typecheck $(TARGETS)
+# Beside the build, the linter would compile the same packages again.
+lint-go: $(GOLANGCI_LINT) | build
+	CGO_ENABLED=0 GOGC=400 $(GOLANGCI_LINT) run
+	CGO_ENABLED=0 GOGC=400 go run ./deploy/release/typecheck $(TARGETS)
 
 # Archives, packages and checksums, in dist/. `make release` also uploads them, for the tag vVERSION.
 dist: $(GORELEASER)
