@@ -35,8 +35,9 @@ RACED := $(addprefix e2e/,cdp connect localhost soak)
 # One more than the cores, because each package also waits.
 JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
-# These save a quarter of a cold build. They are in GOFLAGS so that the linter and the tests that build share the cache.
-QUICK_GOFLAGS := -gcflags=all=-dwarf=false '-toolexec=env GOGC=400'
+# Compiling is most of a cold `make check`, so the tests do without debug information, and without inlining in tabwire's own code.
+# The flags are in GOFLAGS so that the linter, and the tests that build, share the cache.
+QUICK_GOFLAGS := -gcflags=all=-dwarf=false '-gcflags=tabwire/...=-dwarf=false -l' '-toolexec=env GOGC=400'
 QUICK_MAKE = GOFLAGS="$$(go env GOFLAGS) $(QUICK_GOFLAGS)" $(MAKE) --no-print-directory
 # golangci-lint runs vet.
 GO_TEST = TABWIRE_TEST_BINARY=$(CURDIR)/bin/tabwire GORACE=atexit_sleep_ms=0 go test -vet=off -timeout 12m
