@@ -38,7 +38,15 @@ export function keys() {
 
 /** @returns {Entry[]} */
 export function entries() {
-  return keys().map(({ area, key }) => ({ area, key, value: read(area, key) }));
+  return current(keys());
+}
+
+/**
+ * @param {{area: Area, key: string}[]} wanted
+ * @returns {Entry[]}
+ */
+export function current(wanted) {
+  return wanted.map(({ area, key }) => ({ area, key, value: read(area, key) }));
 }
 
 /** @param {Entry} entry */
@@ -70,10 +78,10 @@ export function write(changes) {
 
 /**
  * Puts back each entry that is still as it was written.
- * @param {{area: Area, key: string, before: string | null, after: string | null}[]} journal
+ * @param {{area: Area, key: string, before: string | null, after: (string | null)[]}[]} journal
  */
 export function putBack(journal) {
-  const untouched = journal.filter(({ area, key, after }) => read(area, key) === after);
+  const untouched = journal.filter(({ area, key, after }) => after.includes(read(area, key)));
   // Removing first makes the room that the former values had.
   for (const { area, key } of untouched) put({ area, key, value: null });
   for (const { area, key, before } of untouched) put({ area, key, value: before });

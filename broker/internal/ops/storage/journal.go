@@ -27,7 +27,13 @@ type change struct {
 	Area   string  `json:"area"`
 	Key    string  `json:"key"`
 	Before *string `json:"before"`
-	After  *string `json:"after"`
+	// After has more than one value while it is unknown whether a write took place.
+	After []*string `json:"after"`
+}
+
+// left reports whether the session may have left that value.
+func (c change) left(value *string) bool {
+	return slices.ContainsFunc(c.After, func(after *string) bool { return (after == nil) == (value == nil) && text(after) == text(value) })
 }
 
 // journal is what a session has overwritten in web storage.
@@ -53,7 +59,10 @@ func (j *journal) bytes() (sum int) {
 	defer j.mu.Unlock()
 	for _, changes := range j.stores {
 		for key, each := range changes {
-			sum += len(key) + len(text(each.Before)) + len(text(each.After))
+			sum += len(key) + len(text(each.Before))
+			for _, after := range each.After {
+				sum += len(text(after))
+			}
 		}
 	}
 	return sum
@@ -68,37 +77,39 @@ func (s site) writeEntries(entries []entry) ([]entry, error) {
 		return nil, fault.New(fault.TooLarge, "this session has overwritten more than %d MiB of storage", maxJournalBytes>>20).
 			WithHint("End it with `session end`, which puts that back.")
 	}
-	var inverse []entry
-	pending, recorded := s.main.Start(library, "write", entries), make(chan error, 1)
-	// A busy page may make the changes after the call has ended, and they must still be put back.
-	go func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(s), api.MaxTimeout)
-		defer cancel()
-		err := s.main.Under(ctx).Wait(pending, &inverse)
-		if err == nil {
-			j.record(s, entries, inverse)
-			slices.Reverse(inverse)
-		}
-		recorded <- err
-	}()
-	select {
-	case err := <-recorded:
-		return inverse, err
-	case <-s.Done():
-		return nil, context.Cause(s)
+	// The journal comes first: a dialog, a detach or a busy page may take the answer of a write that is made.
+	keys := make([]entry, len(entries))
+	for i, each := range entries {
+		keys[i] = entry{Area: each.Area, Key: each.Key}
 	}
+	var present, inverse []entry
+	if err := s.main.Call(library, "current", &present, keys); err != nil {
+		return nil, err
+	}
+	j.record(s, entries, present, false)
+	if err := s.main.Call(library, "write", &inverse, entries); err != nil {
+		return nil, err
+	}
+	j.record(s, entries, inverse, true)
+	slices.Reverse(inverse)
+	return inverse, nil
 }
 
-func (j *journal) record(s site, entries, replaced []entry) {
+// record notes writes, and what each replaces. Until they are made, the values from before may stay too.
+func (j *journal) record(s site, entries, replaced []entry, made bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for i, written := range entries {
 		changes := j.of(s, written.Area)
-		before := replaced[i].Value
-		if earlier, known := changes[written.Key]; known && (earlier.After == nil) == (before == nil) && text(earlier.After) == text(before) {
-			before = earlier.Before
+		now := changes[written.Key]
+		if before := replaced[i].Value; !now.left(before) {
+			now = change{written.Area, written.Key, before, []*string{before}}
 		}
-		changes[written.Key] = change{written.Area, written.Key, before, written.Value}
+		if made {
+			now.After = nil
+		}
+		now.After = append(now.After, written.Value)
+		changes[written.Key] = now
 	}
 }
 
