@@ -36,7 +36,8 @@ type capture struct {
 	actor   *session.Call
 	actedAt time.Time
 	// began is the actor's, if it wants to hear of its downloads.
-	began func(Began)
+	began  func(Began)
+	latest visit
 }
 
 // Began is a download that has started, as a CDP client hears of it.
@@ -121,13 +122,16 @@ func (state *capture) announce(c *session.Call, d *download, frameID, name strin
 }
 
 func (state *capture) takeResponse(ctx context.Context, response *bridge.PausedRequest) bool {
-	c := state.claimant()
+	c, firstURL := state.claimant(), state.firstURLOf(response)
 	if c == nil || !(wouldBeSaved(response) || (isDownloading(c) && isFile(response))) || c.Permit(response.Request.URL) != nil {
 		return false
 	}
 	defer c.Tab.Pin()()
 	d := shelfOf(c.Session).add(c.Files.Spool, response.Request.URL, nameOf(response))
 	state.announce(c, d, response.FrameID, d.describe().Name)
+	// Only now, so that the navigation's result tells of it.
+	d.navigation.Store(&firstURL)
+	c.Tab.Wake()
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
 	d.run(func() error { return readBody(ctx, response, d) })

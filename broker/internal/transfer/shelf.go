@@ -37,12 +37,14 @@ type shelf struct {
 }
 
 type download struct {
-	number   int
-	url      string
-	name     atomic.Pointer[string]
-	content  *spool.File
-	claimed  atomic.Bool
-	finished chan struct{}
+	number int
+	url    string
+	name   atomic.Pointer[string]
+	// navigation is the address that the main frame set out for, if this is what came of it.
+	navigation atomic.Pointer[string]
+	content    *spool.File
+	claimed    atomic.Bool
+	finished   chan struct{}
 	// failure may be read once finished is closed.
 	failure error
 }

@@ -15,6 +15,9 @@ import (
 // hungAfter is how long a page that is about to be left may be silent before it is left by way of a blank one.
 const hungAfter = 2 * time.Second
 
+// aborted is how a navigation ends whose response was taken as a download.
+const aborted = "net::ERR_ABORTED"
+
 // Handlers lists this domain's operations.
 func Handlers() []page.Handler {
 	return []page.Handler{
@@ -40,16 +43,16 @@ func load(c *page.Call, url string, arrival api.Arrival) (api.PageResult, error)
 	if err := transfer.Capture(c); err != nil {
 		return api.PageResult{}, err
 	}
-	before := c.Tab.Progress()
+	before, isDownload := c.Tab.Progress(), transfer.WatchNavigation(c, url)
 	// For a download, Chrome answers only when all of it has been read.
 	ctx, cancel := context.WithCancel(c)
 	defer cancel()
 	go func() {
-		_ = c.Tab.Await(ctx, func() bool { return c.Tab.BeganDownload(before) })
+		_ = c.Tab.Await(ctx, isDownload)
 		cancel()
 	}()
 	started, err := c.Tab.Navigate(ctx, url)
-	if started.IsDownload || c.Tab.BeganDownload(before) {
+	if started.IsDownload || isDownload() || (started.ErrorText == aborted && c.Tab.BeganDownload(before)) {
 		return api.PageResult{Tab: c.Tab.ID, URL: c.ShownURL(c.Tab.URL()), Effects: c.TakeEffects(c.Tab)}, nil
 	}
 	if refusal, ok := errors.AsType[*page.ChromeError](err); ok {
