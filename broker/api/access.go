@@ -47,7 +47,7 @@ var (
 type AccessRequestParams struct {
 	Place   string   `json:"place,omitempty" help:"Work in tabs of your own, the person's tab, or their window" enum:"own_tabs,tab,window"`
 	Site    []string `json:"site,omitempty" help:"A site that you need, such as example.com"`
-	Consent []string `json:"consent,omitempty" help:"A separate consent" enum:"clipboard,history,windows"`
+	Consent []string `json:"consent,omitempty" help:"A separate consent" enum:"clipboard,history,windows,isolated"`
 	Reason  string   `json:"reason,omitempty" help:"Why you need it, in a sentence that the person reads"`
 }
 

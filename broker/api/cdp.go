@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tabwire/auth"
+	"tabwire/auth/fault"
 )
 
 // CDPSend sends one command of the Chrome DevTools Protocol.
@@ -133,4 +134,18 @@ func SplitCDPSessionID(id string) (tab, target string) {
 	tab, rest, _ := strings.Cut(id, ".")
 	target, _, _ = strings.Cut(rest, ".")
 	return tab, target
+}
+
+// CDPTooLarge answers for a result that no message can hold. A script's gets an exception,
+// since Playwright takes any error of one to mean that the page has navigated.
+func CDPTooLarge(ofScript bool, limit int) (json.RawMessage, error) {
+	err := fault.New(fault.TooLarge, "the result is over the limit of %d MiB", limit>>20).WithHint("Return it in parts.")
+	if !ofScript {
+		return nil, err
+	}
+	thrown := map[string]any{"type": "object", "subtype": "error", "className": "Error", "description": "Error: " + CDPRefusal(err).Message}
+	return json.Marshal(map[string]any{
+		"result":           thrown,
+		"exceptionDetails": map[string]any{"exceptionId": 0, "text": "Uncaught", "lineNumber": 0, "columnNumber": 0, "exception": thrown},
+	})
 }

@@ -37,7 +37,7 @@ var (
 // UploadParams is the parameters of Upload.
 type UploadParams struct {
 	Target
-	File []string `json:"file" help:"Paths on this machine" kind:"infile" is:"required"`
+	File []string `json:"file" help:"Paths on this machine; a folder gives its files" kind:"infile" is:"required"`
 	Drop bool     `json:"drop,omitempty" help:"Drop the files on the target, whatever it is"`
 	Aftermath
 }

@@ -61,6 +61,9 @@ type FileInfo struct {
 	MIME   string `json:"mime,omitempty"`
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256"`
+	// Folder stands for Path where the caller gave a folder to upload. InFolder is then the file's path from that folder's name on.
+	Folder   string `json:"folder,omitempty"`
+	InFolder string `json:"in_folder,omitempty"`
 	// Show marks a picture that an MCP client should also get inline.
 	Show bool `json:"show,omitempty"`
 	// Private marks a file that holds secrets, such as cookies. Only its user may read it.

@@ -17,28 +17,49 @@ import (
 
 // openUploads opens and sums the call's files before anything is sent, so that a bad one costs no half-done call.
 func (e *exchange) openUploads() error {
+	takesFolders := e.decoded.Op == api.Upload.Operation || e.decoded.Op == api.CDPSend.Operation
 	for _, given := range e.decoded.AllValues(api.KindInFile) {
-		if slices.ContainsFunc(e.request.Files, func(f api.FileInfo) bool { return f.Path == given }) {
+		if slices.ContainsFunc(e.request.Files, func(f api.FileInfo) bool { return f.Path == given || f.Folder == given }) {
 			continue
 		}
-		if len(e.uploads) == api.MaxFiles {
-			return fault.New(fault.TooLarge, "a call carries at most %d files", api.MaxFiles)
+		infos := []api.FileInfo{{Path: given}}
+		if takesFolders {
+			names, err := e.client.FilesIn(given, api.MaxFiles)
+			if err != nil {
+				return err
+			}
+			if names != nil {
+				infos = nil
+			}
+			for _, name := range names {
+				infos = append(infos, api.FileInfo{Path: filepath.Join(given, name), Folder: given, InFolder: e.client.BaseName(given) + "/" + name})
+			}
 		}
-		file, err := e.client.openUpload(given)
-		if err != nil {
-			return err
+		for _, info := range infos {
+			if err := e.addUpload(info); err != nil {
+				return err
+			}
 		}
-		e.uploads = append(e.uploads, file)
-		sum := sha256.New()
-		size, err := io.Copy(sum, file)
-		if err != nil {
-			return unreadable(given, err)
-		}
-		mediaType, _, _ := strings.Cut(mime.TypeByExtension(filepath.Ext(given)), ";")
-		e.request.Files = append(e.request.Files, api.FileInfo{
-			Path: given, Name: filepath.Base(given), MIME: mediaType, Size: size, SHA256: hex.EncodeToString(sum.Sum(nil)),
-		})
 	}
+	return nil
+}
+
+func (e *exchange) addUpload(info api.FileInfo) error {
+	if len(e.uploads) == api.MaxFiles {
+		return fault.New(fault.TooLarge, "a call carries at most %d files", api.MaxFiles)
+	}
+	file, err := e.client.openUpload(info.Path)
+	if err != nil {
+		return err
+	}
+	e.uploads = append(e.uploads, file)
+	sum := sha256.New()
+	if info.Size, err = io.Copy(sum, file); err != nil {
+		return unreadable(info.Path, err)
+	}
+	info.Name, info.SHA256 = filepath.Base(info.Path), hex.EncodeToString(sum.Sum(nil))
+	info.MIME, _, _ = strings.Cut(mime.TypeByExtension(filepath.Ext(info.Path)), ";")
+	e.request.Files = append(e.request.Files, info)
 	return nil
 }
 

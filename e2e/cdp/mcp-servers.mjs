@@ -1,5 +1,5 @@
 // Navigates, takes a snapshot and clicks with another project's MCP server:
-// tabwire cdp -- node mcp-servers.mjs playwright|devtools PAGE_URL
+// tabwire cdp -- node mcp-servers.mjs playwright|devtools|devtools-isolated PAGE_URL
 
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
@@ -42,5 +42,20 @@ if (kind === 'playwright') {
   const [, uid] = (await call('take_snapshot', { pageId })).match(/uid=(\S+) button "Press"/);
   await call('click', { pageId, uid });
   assert.match(await call('take_snapshot', { pageId }), /Pressed/);
+  const evaluate = (source) => call('evaluate_script', { pageId, function: source });
+  await call('emulate', { pageId, networkConditions: 'Offline', colorScheme: 'dark' });
+  assert.match(
+    await evaluate(`() => [navigator.onLine, matchMedia('(prefers-color-scheme: dark)').matches].join()`),
+    /false,true/,
+  );
+  await call('emulate', { pageId });
+  assert.match(await evaluate('() => navigator.onLine'), /true/);
+  if (kind === 'devtools-isolated') {
+    await call('performance_start_trace', { pageId, reload: false, autoStop: false });
+    await call('navigate_page', { pageId, type: 'reload', timeout: 45000 });
+    assert.match(await call('performance_stop_trace', { pageId }), /LCP/);
+    assert.match(await call('lighthouse_audit', { pageId, mode: 'snapshot' }), /Accessibility/);
+    assert.match(await call('new_page', { url, isolatedContext: 'seller' }), /isolatedContext=seller/);
+  }
 }
 await client.close();

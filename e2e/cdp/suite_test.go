@@ -74,18 +74,21 @@ func TestPuppeteerWorksAsOnADebuggingPort(t *testing.T) { bothWays(t, "suite/pup
 
 func TestTheDocumentedDifferencesHold(t *testing.T) {
 	differences := map[string]struct{ direct, tunnel string }{
-		"a new context":            {"works", "cannot be made in a person's profile"},
-		"permissions":              {"works", "only they can grant one"},
-		"a data URL":               {"works", "no extension take a tab to a data: URL"},
-		"JavaScript coverage":      {"works", "Chrome gives it to no extension"},
-		"a browser trace":          {"works", "records every tab"},
-		"a cookie before its page": {"works", "Open a page of that site first"},
-		"half a surrogate pair":    {"%uD83D", "%uFFFD"},
-		"a popup's first request":  {"routed", "served"},
-		"a service worker":         {"listed", "hidden"},
+		"a new context":           {"works", "cannot be made in a person's profile"},
+		"permissions":             {"works", "only they can grant one"},
+		"a data URL":              {"works", "no extension take a tab to a data: URL"},
+		"JavaScript coverage":     {"works", "Chrome gives it to no extension"},
+		"a browser trace":         {"works", "records every tab"},
+		"a large result":          {"whole", "over the limit of 32 MiB"},
+		"half a surrogate pair":   {"%uD83D", "%uFFFD"},
+		"a popup's first request": {"routed", "served"},
+		"a service worker":        {"listed", "hidden"},
 	}
 	bothWays(t, "suite/differences.mjs", len(differences), func(t *testing.T, name, direct, tunnel string) {
 		h.Contains(t, direct, differences[name].direct)
 		h.Contains(t, tunnel, differences[name].tunnel)
+		if differences[name].direct == "works" {
+			h.Contains(t, tunnel, "--isolated")
+		}
 	})
 }

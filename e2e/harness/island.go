@@ -1,10 +1,12 @@
 package harness
 
 import (
+	"context"
 	"net"
 	"net/netip"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -130,9 +132,11 @@ func (i *Island) Dial(address string) (net.Conn, error) {
 }
 
 // Try runs the tabwire that attach installed, inside the namespace.
-func (i *Island) Try(args ...string) Output {
-	args = append(append(append([]string{}, i.enter[1:]...), i.Home.Path("bin", "tabwire")), args...)
-	return Finish(i.t, i.Command(Context(i.t), i.enter[0], args...), "")
+func (i *Island) Try(args ...string) Output { return Finish(i.t, i.Tabwire(Context(i.t), args...), "") }
+
+// Tabwire is the command that Try runs.
+func (i *Island) Tabwire(ctx context.Context, args ...string) *exec.Cmd {
+	return i.Command(ctx, i.enter[0], slices.Concat(i.enter[1:], []string{i.Home.Path("bin", "tabwire")}, args)...)
 }
 
 // Run is Try that must succeed. It returns the output with its notes.

@@ -1,9 +1,11 @@
 package contract
 
 import (
+	"cmp"
 	"encoding/json"
 	"go/ast"
 	"go/types"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +24,7 @@ const protocolName = `[A-Z][A-Za-z]+\.[a-z][A-Za-z0-9]*`
 var (
 	isProtocolName = regexp.MustCompile(`^` + protocolName + `$`).MatchString
 	// ownNames have the protocol's shape: the notices between the broker and the CDP endpoint, a file and a framework.
-	ownNames = []string{"Tabwire.offer", "Tabwire.downloaded", "Tabwire.saved", "SKILL.md", "Next.js"}
+	ownNames = []string{"Tabwire.offer", "Tabwire.downloaded", "Tabwire.saved", "Tabwire.file", "SKILL.md", "Next.js"}
 )
 
 // protocol is the names in the package devtools-protocol.
@@ -166,4 +168,26 @@ func TestTheWorkerRelaysOnlyRealMethods(t *testing.T) {
 
 func TestTheWorkerTakesAllThatGoSends(t *testing.T) {
 	checkSent(must(t, productFlow), must(t, workerCommands)).report(t)
+}
+
+// A new version of the protocol fails this until each of its methods has been passed or refused on purpose.
+func TestEveryMethodIsDecided(t *testing.T) {
+	var domains map[string]struct{ Passed, Refused string }
+	content, err := os.ReadFile(filepath.Join(root, "broker", "internal", "isolated", "methods.json"))
+	if err = cmp.Or(err, json.Unmarshal(content, &domains)); err != nil {
+		t.Fatal(err)
+	}
+	undecided := maps.Clone(must(t, chromeProtocol).methods)
+	for domain, each := range domains {
+		for _, name := range strings.Fields(each.Passed + " " + each.Refused) {
+			if !undecided[domain+"."+name] {
+				t.Errorf("%s.%s is decided twice, or is no method", domain, name)
+			}
+			delete(undecided, domain+"."+name)
+		}
+	}
+	maps.DeleteFunc(undecided, func(method string, _ bool) bool { return extension.Relays(method) })
+	if len(undecided) > 0 {
+		t.Errorf("neither extension/worker/methods.json nor broker/internal/isolated/methods.json decides %v", slices.Sorted(maps.Keys(undecided)))
+	}
 }

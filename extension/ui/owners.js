@@ -83,6 +83,7 @@ export function ownerCard(owner, titles, throwaway, edit) {
       ...fact('Sites', grant && describeSites(grant)),
       ...fact('May', grant && LEVELS[grant.level ?? 'act']),
       ...fact('Also', grant?.consents.map(consentTitle).join(', ')),
+      ...fact('Running', !!owner.isolated && `${owner.isolated} clean ${owner.isolated > 1 ? 'browsers' : 'browser'}`),
       ...fact('Can only', isNarrowed && scopes.map((scope) => ABILITIES[scope] ?? scope).join(', ')),
       ...fact('Only on', owner.sites.join(', ')),
       ...fact(

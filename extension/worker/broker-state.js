@@ -10,6 +10,7 @@
  * @property {string[]} sites
  * @property {number[]} forwards
  * @property {Record<string, number>} moved
+ * @property {number} isolated
  */
 
 /** @typedef {{serial: number, owners: Owner[], ports: number[], policyError: string}} BrokerState */
@@ -35,7 +36,7 @@ export function keepBrokerState(told) {
  * @param {Partial<Owner> & {id: string}} owner
  * @returns {Owner}
  */
-function complete({ id, name, remote, from, scopes, sites, forwards, moved }) {
+function complete({ id, name, remote, from, scopes, sites, forwards, moved, isolated }) {
   return {
     id,
     name: name ?? '',
@@ -45,6 +46,7 @@ function complete({ id, name, remote, from, scopes, sites, forwards, moved }) {
     sites: sites ?? [],
     forwards: forwards ?? [],
     moved: moved ?? {},
+    isolated: isolated ?? 0,
   };
 }
 

@@ -64,7 +64,12 @@ function strip(message) {
   for (const headers of [message.headers, message.requestHeaders]) {
     for (const name of Object.keys(headers ?? {})) if (COOKIE_HEADER.test(name)) delete headers[name];
   }
-  delete message.headersText;
+  // Clients take the size of the headers from this text.
+  message.headersText &&= message.headersText.replace(
+    /(\nset-cookie:)([^\r\n]*)/gi,
+    (/** @type {string} */ _, /** @type {string} */ name, /** @type {string} */ value) =>
+      name + '*'.repeat(value.length),
+  );
   delete message.requestHeadersText;
   for (const list of ['associatedCookies', 'blockedCookies', 'exemptedCookies']) if (message[list]) message[list] = [];
 }

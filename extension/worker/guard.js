@@ -22,7 +22,7 @@ const HOUSEKEEPING = new RegExp(
     '\\w+\\.(enable|disable)',
     '(Emulation|Target|IO)\\.\\w+',
     'Fetch\\.(continue\\w+|failRequest|fulfillRequest)',
-    'Network\\.(emulateNetworkConditions|set(Blocked|Bypass|Cache|Extra|User)\\w+)',
+    'Network\\.(emulateNetworkConditions\\w*|overrideNetworkState|set(Blocked|Bypass|Cache|Extra|User)\\w+)',
     'Page\\.(getFrameTree|getNavigationHistory|handleJavaScriptDialog|navigate\\w*|removeScript\\w+|screencastFrameAck)',
     'Page\\.(setIntercept\\w+|setLifecycleEventsEnabled|stop\\w+|addScriptToEvaluateOnNewDocument)',
     'Runtime\\.(addBinding|removeBinding|release\\w+|runIfWaitingForDebugger)',

@@ -1,9 +1,11 @@
-// Reads and writes the cookies of the host that a tab shows. What a session overwrote is kept here,
+// Reads and writes the cookies of one host that the owner may use. What a session overwrote is kept here,
 // so that it comes back even when the tab has closed or the owner has lost its grant.
 
+import { boundsOf } from './bounds.js';
 import { belongsToPage } from './cookies.js';
-import { checkPage, checkSite } from './guard.js';
+import { checkDestination, checkOwnTabs, checkPage, checkSite } from './guard.js';
 import { Refusal } from './refusal.js';
+import { covered, siteOf } from './sites.js';
 import { readForRun, writeForRun } from './store.js';
 
 /** Several times what Chrome keeps for one site. */
@@ -49,6 +51,13 @@ async function cookiesOf(url, storeId) {
 
 /** @param {Command} command */
 async function jarOf({ owner, tab, params }) {
+  if (!tab) {
+    // Such an owner could open the page, or forward a port and open that.
+    checkOwnTabs(owner);
+    const site = siteOf(params.origin);
+    if (!site || !covered(boundsOf(owner).forwardable, site)) checkDestination(owner, params.origin);
+    return { url: params.origin, storeId: '0' };
+  }
   const { url } = checkPage(owner, tab);
   checkSite(owner, url);
   if (new URL(url).origin !== params.origin) throw new Refusal('stale_ref', 'the tab went to another origin');

@@ -5,6 +5,7 @@ export const CONSENTS = {
   clipboard: 'read your clipboard',
   history: 'read your history',
   windows: 'arrange your windows',
+  isolated: 'start clean browsers on this computer',
 };
 export const TASKS = { login: 'to sign in', confirm: 'to confirm', text: 'for an answer', pick: 'to pick on the page' };
 const PLACES = { own_tabs: 'open tabs of its own', tab: 'use your tab', window: 'use your window' };

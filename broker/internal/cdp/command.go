@@ -10,6 +10,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/session"
+	"tabwire/tunnel"
 )
 
 const (
@@ -162,7 +163,11 @@ func (c *client) answer(cmd *command, result any, err error) {
 	if fault.Is(err, fault.URLForbidden, fault.PageRestricted, fault.AccessDenied, fault.ScopeMissing, fault.Unsupported) {
 		c.background(func() { c.Authority.Record(cmd.call, logName(cmd.method), arg[string](cmd, "url"), err) })
 	}
-	cmd.done(encode(result), err)
+	encoded := encode(result)
+	if len(encoded) > maxPayloadBytes || (fault.Is(err, fault.TooLarge) && cmd.domain() == "Runtime") {
+		encoded, err = api.CDPTooLarge(cmd.method == "Runtime.evaluate" || cmd.method == "Runtime.callFunctionOn", tunnel.MaxMessageSize)
+	}
+	cmd.done(encoded, err)
 }
 
 // later answers a command with work that waits for the browser, and so runs without the mutex.

@@ -13,8 +13,8 @@ import (
 	"tabwire/broker/internal/session"
 )
 
-// The browser's cookie jar is, to a client, that of the pages which its owner's tabs show. Each command
-// goes through such a tab, so the extension's guard checks it again.
+// The browser's cookie jar is, to a client, that of the pages which its owner's tabs show, and the
+// cookies that it set elsewhere. The extension's guard checks each command again.
 func cookieHandlers() map[string]handler {
 	setMany := func(c *client, cmd *command) (any, error) { return c.setCookies(cmd, cmd.args["cookies"], nil) }
 	return map[string]handler{
@@ -31,14 +31,18 @@ func cookieHandlers() map[string]handler {
 	}
 }
 
-// cookieSite is a tab, and the origin of the permitted web page that it shows.
+// cookieSite is a tab, and the origin of the permitted web page that it shows. The tab is nil for a site that none shows.
 type cookieSite struct {
 	tab    *session.Tab
 	origin string
 }
 
 func (j cookieSite) in(call *session.Call) jar.Jar {
-	return jar.Jar{Call: page.Guard(call.On(j.tab)), Origin: j.origin}
+	aimed := *call
+	if aimed.Tab = j.tab; j.tab != nil {
+		aimed = *call.On(j.tab)
+	}
+	return jar.Jar{Call: page.Guard(&aimed), Origin: j.origin}
 }
 
 func (c *client) jars(cmd *command) []cookieSite {
@@ -52,18 +56,28 @@ func (c *client) jars(cmd *command) []cookieSite {
 	return jars
 }
 
+// allJars adds the sites that no tab shows, and that the session has set cookies for.
+func (c *client) allJars(cmd *command) []cookieSite {
+	shown := c.jars(cmd)
+	return append(shown, slices.DeleteFunc(session.State[pageless](cmd.call.Session).sites(), func(site cookieSite) bool {
+		return slices.ContainsFunc(shown, func(each cookieSite) bool { return each.in(cmd.call).Host() == site.in(cmd.call).Host() })
+	})...)
+}
+
 func (c *client) jarFor(cmd *command, cookie jar.CookieParam) (cookieSite, error) {
 	jars := c.jars(cmd)
 	at := slices.IndexFunc(jars, func(each cookieSite) bool { return each.in(cmd.call).Takes(cookie.Host()) })
 	if at < 0 {
-		return cookieSite{}, fault.New(fault.URLForbidden, "none of this owner's tabs shows %.80q, so its cookies are out of reach", cookie.Host()).
-			WithHint("Open a page of that site first.")
+		return pagelessSite(cmd.call, cookie)
 	}
 	return jars[at], nil
 }
 
 // read outwaits a dialog, since the browser answers for cookies and not the page. nil is every URL of the site.
 func (j cookieSite) read(call *session.Call, urls []string) (cookies []json.RawMessage, err error) {
+	if j.tab == nil {
+		return j.readPageless(call)
+	}
 	root, err := j.tab.Root()
 	if err == nil && urls == nil {
 		urls, err = j.in(call).URLs()
@@ -80,6 +94,7 @@ func (j cookieSite) read(call *session.Call, urls []string) (cookies []json.RawM
 
 func (c *client) readCookies(cmd *command, wanted map[cookieSite][]string) (any, error) {
 	return c.later(cmd, func(call *session.Call) (any, error) {
+		type identity struct{ Name, Domain, Path, PartitionKey any }
 		all, seen := []json.RawMessage{}, map[string]bool{}
 		for each, urls := range wanted {
 			cookies, err := each.read(call, urls)
@@ -87,8 +102,9 @@ func (c *client) readCookies(cmd *command, wanted map[cookieSite][]string) (any,
 				return nil, err
 			}
 			for _, raw := range cookies {
-				if !seen[string(raw)] {
-					seen[string(raw)], all = true, append(all, raw)
+				var named identity
+				if json.Unmarshal(raw, &named) == nil && !seen[string(encode(named))] {
+					seen[string(encode(named))], all = true, append(all, raw)
 				}
 			}
 		}
@@ -98,7 +114,7 @@ func (c *client) readCookies(cmd *command, wanted map[cookieSite][]string) (any,
 
 func getAllCookies(c *client, cmd *command) (any, error) {
 	wanted := map[cookieSite][]string{}
-	for _, each := range c.jars(cmd) {
+	for _, each := range c.allJars(cmd) {
 		wanted[each] = nil
 	}
 	return c.readCookies(cmd, wanted)
@@ -124,7 +140,7 @@ func getCookies(c *client, cmd *command) (any, error) {
 
 func errBadCookie() error { return asChrome(api.CDPInvalidParams, "Invalid cookie fields") }
 
-// setCookies sets none unless each has a tab to go through.
+// setCookies sets none unless each is for a site that the owner may use.
 func (c *client) setCookies(cmd *command, list json.RawMessage, result any) (any, error) {
 	var cookies []jar.CookieParam
 	if json.Unmarshal(list, &cookies) != nil {
@@ -143,6 +159,9 @@ func (c *client) setCookies(cmd *command, list json.RawMessage, result any) (any
 			if err := each.in(call).Set(share); err != nil {
 				return nil, err
 			}
+			if each.tab == nil {
+				session.State[pageless](call.Session).remember(each.origin, share)
+			}
 		}
 		return result, nil
 	})
@@ -157,17 +176,30 @@ func deleteCookies(c *client, cmd *command) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.later(cmd, func(call *session.Call) (any, error) { return nil, holder.in(call).Delete(&named) })
+	return c.later(cmd, func(call *session.Call) (any, error) { return nil, holder.delete(call, &named) })
+}
+
+// delete removes the cookie that is named, or for nil all that the client sees.
+func (j cookieSite) delete(call *session.Call, named *jar.CookieParam) error {
+	list := j.in(call).List
+	if j.tab == nil {
+		list = func() ([]jar.Cookie, error) { return j.listPageless(call) }
+	}
+	all, err := list()
+	if err != nil {
+		return err
+	}
+	return j.in(call).Write(slices.DeleteFunc(all, func(cookie jar.Cookie) bool { return named != nil && !named.Names(cookie) }), nil)
 }
 
 func clearCookies(c *client, cmd *command) (any, error) {
-	jars := c.jars(cmd)
-	if slices.ContainsFunc(jars, func(each cookieSite) bool { return each.tab.Shared }) {
-		return nil, unsupported("clearing cookies would sign the person out of a tab that they shared")
+	jars := c.allJars(cmd)
+	if slices.ContainsFunc(jars, func(each cookieSite) bool { return each.tab != nil && each.tab.Shared }) {
+		return nil, onlyIsolated("clearing cookies would sign the person out of a tab that they shared")
 	}
 	return c.later(cmd, func(call *session.Call) (any, error) {
 		for _, each := range jars {
-			if err := each.in(call).Delete(nil); err != nil && !each.tab.Closed() {
+			if err := each.delete(call, nil); err != nil && (each.tab == nil || !each.tab.Closed()) {
 				return nil, err
 			}
 		}

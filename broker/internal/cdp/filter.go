@@ -10,6 +10,7 @@ import (
 	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/isolated"
 	"tabwire/broker/internal/session"
 	"tabwire/extension"
 )
@@ -107,7 +108,14 @@ func errNotPermitted(cmd *command) error {
 	if reason == "" {
 		reason = "it is not among the methods that are safe in a person's browser"
 	}
+	if isolated.Passes(cmd.method) {
+		return onlyIsolated("%q is refused: %s", cmd.method, reason)
+	}
 	return unsupported("%q is refused: %s", cmd.method, reason)
+}
+
+func onlyIsolated(format string, args ...any) error {
+	return fault.New(fault.Unsupported, format, args...).WithHint("It works in a throwaway browser: `tabwire cdp --isolated`.")
 }
 
 func unsupported(format string, args ...any) error {

@@ -115,9 +115,6 @@ func (o *outbox) reply(id *int64, session string, result json.RawMessage, err er
 	if id != nil {
 		start += `"id":` + strconv.FormatInt(*id, 10) + ","
 	}
-	if len(result) > maxPayloadBytes {
-		err = fault.New(fault.TooLarge, "the result is over the limit of %d MiB", tunnel.MaxMessageSize>>20)
-	}
 	if err != nil {
 		o.add(envelope(start+`"error":`, encode(wireError(err)), session))
 	} else {

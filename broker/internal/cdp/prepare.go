@@ -39,7 +39,7 @@ func (c *client) permitDestination(cmd *command) error {
 		return nil
 	}
 	if n := cmd.view.node; strings.HasPrefix(url, "data:") && (n == nil || (n.kind == bridge.TargetPage && cmp.Or(arg[string](cmd, "frameId"), n.id) == n.id)) {
-		return unsupported("Chrome lets no extension take a tab to a data: URL; use setContent, or serve the page")
+		return onlyIsolated("Chrome lets no extension take a tab to a data: URL; use setContent, or serve the page")
 	}
 	call, cancel := briefly(cmd.call)
 	defer cancel()

@@ -13,7 +13,6 @@ import (
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/session"
-	"tabwire/broker/internal/spool"
 	"tabwire/broker/internal/transfer"
 )
 
@@ -121,13 +120,9 @@ func (s *standIn) run(c *session.Call, v *view, cmd *command) (result json.RawMe
 
 // setFiles does what DOM.setFileInputFiles would, with bytes from the agent's machine.
 func (s *standIn) setFiles(c *session.Call, v *view, cmd *command, paths []string) error {
-	var files []*spool.File
-	for _, path := range paths {
-		file, err := c.Files.In(path)
-		if err != nil {
-			return err
-		}
-		files = append(files, file)
+	files, err := c.Files.Uploads(paths)
+	if err != nil {
+		return err
 	}
 	delete(cmd.args, "files")
 	described, err := s.run(c, v, &command{method: "DOM.describeNode", args: cmd.args})

@@ -82,7 +82,8 @@ func find(resolver *sources.Resolver, element page.Element, most int) (s search,
 	}
 	// A library's element was written in a library's component, whose use may be the app's.
 	at := 0
-	for ; at >= 0 && !s.take(at); at = s.Steps[at].Owner {
+	for at >= 0 && !s.take(at) {
+		at = s.Steps[at].Owner
 	}
 	if at > 0 && s.Steps[at].Component {
 		s.through = at

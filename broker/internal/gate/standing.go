@@ -112,5 +112,12 @@ func (f Facts) RequireConsent(consent api.Consent) error {
 	if f.Access.Consented(f.Caller.ID, string(consent)) {
 		return nil
 	}
-	return fault.New(fault.AccessDenied, "%w", &Ungranted{Request: bridge.AccessRequest{Consents: []string{string(consent)}}, what: "use their " + string(consent)})
+	what := "use their " + string(consent)
+	switch {
+	case consent == api.ConsentIsolated:
+		what = "start isolated browsers"
+	case f.Access.SharesClipboard:
+		return fault.New(fault.Unsupported, "an isolated browser with a window shares the person's clipboard").WithHint("Use a headless one, which has its own.")
+	}
+	return fault.New(fault.AccessDenied, "%w", &Ungranted{Request: bridge.AccessRequest{Consents: []string{string(consent)}}, what: what})
 }

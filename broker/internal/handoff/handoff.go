@@ -37,6 +37,10 @@ type handoff struct {
 
 // Start asks, and waits until the call's deadline.
 func Start(c *page.Call, p api.HandoffParams) (api.HandoffResult, error) {
+	if c.Browser.IsUnseen() {
+		return api.HandoffResult{}, fault.New(fault.Unsupported, "the person cannot see a headless browser").
+			WithHint("End the session, and start it with `session start --isolated --headed`.")
+	}
 	message := api.Printable(api.OneLine(p.Message))
 	if message == "" || utf8.RuneCountInString(message) > maxMessageRunes {
 		return api.HandoffResult{}, fault.New(fault.InvalidParams, "the message must have 1 to %d characters", maxMessageRunes)

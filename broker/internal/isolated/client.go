@@ -297,8 +297,12 @@ func (c *client) fromBrowser(session string, data []byte) {
 		return
 	case len(data) > tunnel.MaxMessageSize:
 		if json.Unmarshal(data, &message) == nil && message.ID != nil {
-			tooLarge := api.CDPRefusal(fault.New(fault.TooLarge, "the result is over the limit of %d MiB", tunnel.MaxMessageSize>>20))
-			c.toClient(encode(api.CDPMessage{ID: message.ID, SessionID: c.shown(session), Error: tooLarge}))
+			reply := api.CDPMessage{ID: message.ID, SessionID: c.shown(session)}
+			var err error
+			if reply.Result, err = api.CDPTooLarge(bytes.HasPrefix(message.Result, []byte(`{"result":{`)), tunnel.MaxMessageSize); err != nil {
+				reply.Error = api.CDPRefusal(err)
+			}
+			c.toClient(encode(reply))
 		}
 		return
 	case isListing && json.Unmarshal(data, &message) == nil && message.ID != nil:

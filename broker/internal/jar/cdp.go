@@ -68,14 +68,22 @@ func (j Jar) Set(given []CookieParam) error {
 	return j.Write(remove, set)
 }
 
-// Delete removes the cookies that Network.deleteCookies would, or for nil all.
-func (j Jar) Delete(named *CookieParam) error {
-	all, err := j.List()
-	if err != nil {
-		return err
+// Names reports whether Network.deleteCookies would take that cookie.
+func (p CookieParam) Names(k Cookie) bool {
+	return k.Name == p.Name && k.Domain == p.Host() && k.Path == cmp.Or(p.Path, k.Path) && (k.PartitionKey == nil) == (p.PartitionKey == nil)
+}
+
+// AsCDP is the cookie as Network.getCookies has it.
+func (k Cookie) AsCDP() map[string]any {
+	described := map[string]any{
+		"name": k.Name, "value": k.Value, "domain": k.Domain, "path": k.Path, "expires": cmp.Or(k.ExpirationDate, -1), "size": len(k.Name + k.Value),
+		"httpOnly": k.HTTPOnly, "secure": k.Secure, "session": k.ExpirationDate == 0, "priority": "Medium", "sourceScheme": "Unset", "sourcePort": -1,
 	}
-	return j.Write(slices.DeleteFunc(all, func(k Cookie) bool {
-		return named != nil && (k.Name != named.Name || k.Domain != named.Host() || k.Path != cmp.Or(named.Path, k.Path) ||
-			(k.PartitionKey == nil) != (named.PartitionKey == nil))
-	}), nil)
+	if word := k.SameSiteWord(); word != "" {
+		described["sameSite"] = word
+	}
+	if k.PartitionKey != nil {
+		described["partitionKey"] = k.PartitionKey
+	}
+	return described
 }

@@ -15,7 +15,8 @@ import (
 	"tabwire/broker/internal/page"
 )
 
-// Jar is the cookies of the origin that a call's tab shows. What it changes is put back when the session ends.
+// Jar is the cookies of the origin that a call's tab shows, or with no tab of any that its owner may use.
+// What it changes is put back when the session ends.
 type Jar struct {
 	Call   *page.Call
 	Origin string
@@ -61,9 +62,16 @@ func (j Jar) Takes(domain string) bool {
 	return domain == j.Host() || (strings.HasPrefix(domain, ".") && strings.HasSuffix("."+j.Host(), domain))
 }
 
+func (j Jar) request(method string, params page.Params, result any) error {
+	if j.Call.Tab == nil {
+		return j.Call.Browser.Request(j.Call, method, params, result)
+	}
+	return j.Call.Tab.Request(j.Call, method, params, result)
+}
+
 // List returns them by name.
 func (j Jar) List() (all []Cookie, err error) {
-	err = j.Call.Tab.Request(j.Call, "cookies.list", page.Params{"origin": j.Origin}, &all)
+	err = j.request("cookies.list", page.Params{"origin": j.Origin}, &all)
 	slices.SortFunc(all, func(a, b Cookie) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Domain, b.Domain), strings.Compare(a.Path, b.Path))
 	})
@@ -79,7 +87,7 @@ func (j Jar) Write(remove, set []Cookie) error {
 			_ = browser.Request(ctx, "cookies.undo", page.Params{"journal": journal}, nil) // Nobody is left to tell.
 		})
 	}
-	err := j.Call.Tab.Request(j.Call, "cookies.write", page.Params{"origin": j.Origin, "journal": journal, "remove": remove, "set": set}, nil)
+	err := j.request("cookies.write", page.Params{"origin": j.Origin, "journal": journal, "remove": remove, "set": set}, nil)
 	if fault.Is(err, fault.InvalidParams) {
 		return fault.From(err).WithHint("A value may hold no ; or line break, and name and value 4,096 bytes at most. SameSite=None and a __Secure- or __Host- name need `secure`.")
 	}

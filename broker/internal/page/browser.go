@@ -73,6 +73,9 @@ func (b *Browser) Await(ctx context.Context, ready func() bool) error {
 	return b.session.raw.Hub().Await(ctx, ready)
 }
 
+// IsUnseen reports whether it is an isolated browser with no window, in which nobody can be asked.
+func (b *Browser) IsUnseen() bool { return b.raw.Isolation != nil && !b.raw.Isolation.Headed }
+
 // Connected reports whether the extension is connected now.
 func (b *Browser) Connected() bool { return b.raw.Connected() }
 

@@ -29,6 +29,22 @@ func (f *Files) In(path string) (*spool.File, error) {
 	return nil, fault.New(fault.FileError, "the client sent no file for %q", path).WithHint("Update tabwire on the agent's machine.")
 }
 
+// Uploads is In for several paths, of which any may be a folder's.
+func (f *Files) Uploads(paths []string) (files []*spool.File, err error) {
+	for _, path := range paths {
+		inFolder := slices.DeleteFunc(slices.Clone(f.Received), func(file *spool.File) bool { return file.Info().Folder != path || path == "" })
+		if files = append(files, inFolder...); len(inFolder) > 0 {
+			continue
+		}
+		file, err := f.In(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
 // Out starts a file of the result. info.Path is the outfile or outdir parameter that it answers to,
 // if any. Put its Info().ID in the result where its path on the agent's machine belongs.
 func (f *Files) Out(info api.FileInfo) *spool.File {

@@ -19,6 +19,18 @@ const (
 	pieceBytes = 512 << 10
 )
 
+// showPaths gives the page's scripts what a folder's files have. No script can make a file with a relative path,
+// so each has its path as its name, which is also what a form submits.
+const showPaths = `function () {
+  const show = () => {
+    for (const file of this.files) {
+      const path = file.name;
+      if (path.includes('/')) Object.defineProperties(file, { name: { value: path.split('/').pop() }, webkitRelativePath: { value: path } });
+    }
+  };
+  for (const place of [window, this]) place.addEventListener('input', show, { capture: true, once: true });
+}`
+
 // SetFiles makes files the choice of the file input with that backend node id.
 func SetFiles(frame *page.Frame, backendNodeID int, files []*spool.File) error {
 	input, err := frame.LibraryObject(backendNodeID)
@@ -26,11 +38,21 @@ func SetFiles(frame *page.Frame, backendNodeID int, files []*spool.File) error {
 		return err
 	}
 	defer frame.Release(input)
-	if err := frame.Wait(frame.StartOn(input, uploadModule, "checkInput", len(files)), nil); err != nil {
+	var takesFolder bool
+	if err := frame.Wait(frame.StartOn(input, uploadModule, "checkInput", len(files)), &takesFolder); err != nil {
 		return err
 	}
-	if err := Stage(frame, files); err != nil {
+	if err := stage(frame, files, takesFolder); err != nil {
 		return err
+	}
+	if takesFolder {
+		element, err := frame.ElementOfNode(backendNodeID)
+		if err == nil {
+			_, err = element.CallInPage(showPaths, "")
+		}
+		if err != nil {
+			return err
+		}
 	}
 	// A change handler may raise a dialog or submit the form, and the files were given all the same.
 	if err = frame.Wait(frame.StartOn(input, uploadModule, "giveFiles"), nil); fault.Is(err, fault.DialogOpen) || errors.Is(err, bridge.ErrDocumentGone) {
@@ -40,11 +62,16 @@ func SetFiles(frame *page.Frame, backendNodeID int, files []*spool.File) error {
 }
 
 // Stage puts files into a document, for its library to give to an input or drop.
-func Stage(frame *page.Frame, files []*spool.File) error {
+func Stage(frame *page.Frame, files []*spool.File) error { return stage(frame, files, false) }
+
+func stage(frame *page.Frame, files []*spool.File, withPaths bool) error {
 	described := []bridge.Params{}
 	for _, file := range files {
 		info := file.Info()
 		kind, _, _ := mime.ParseMediaType(cmp.Or(info.MIME, mime.TypeByExtension(path.Ext(info.Name))))
+		if withPaths {
+			info.Name = cmp.Or(info.InFolder, info.Name)
+		}
 		described = append(described, bridge.Params{"name": info.Name, "type": kind})
 	}
 	if err := frame.Call(uploadModule, "stage", nil, described); err != nil {

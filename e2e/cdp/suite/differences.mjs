@@ -19,7 +19,11 @@ const scenarios = {
   'a data URL': ({ page }) => attempt(page.goto('data:text/html,x')),
   'JavaScript coverage': ({ page }) => attempt(page.coverage.startJSCoverage()),
   'a browser trace': ({ page }) => attempt(browser.startTracing(page).then(() => browser.stopTracing())),
-  'a cookie before its page': ({ site }) => attempt(context.addCookies([{ name: 'a', value: '1', url: site.origin }])),
+  'a large result': ({ page }) =>
+    page.evaluate(`'x'.repeat(33 << 20)`).then(
+      () => 'whole',
+      (error) => error.message,
+    ),
   'half a surrogate pair': ({ page }) => page.evaluate('"\\ud83d"').then(escape),
   async "a popup's first request"({ page, site, open }) {
     const url = site.page('<p>served');

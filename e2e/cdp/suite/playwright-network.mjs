@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
 
 const { equal, deepEqual, match, ok, rejects } = assert;
 const textOf = (page, url) => page.evaluate(async (at) => (await fetch(at)).text(), url);
@@ -16,6 +17,41 @@ export const network = {
     deepEqual([request.resourceType(), request.postDataJSON()], ['fetch', { n: 1 }]);
     equal((await request.allHeaders()).cookie, 'id=1');
     equal((await (await request.response()).json()).method, 'PUT');
+  },
+  async 'a cookie is kept before a page of its site is open'({ page, site }) {
+    const context = page.context();
+    await context.addCookies([{ name: 'early', value: '1', url: site.origin }]);
+    const signIn = site.secure(
+      site.serve('/login', 'text/plain', '', { 'set-cookie': `id${process.pid}=2; HttpOnly` }),
+    );
+    await page.request.get(signIn);
+    match((await (await page.request.get(site.secure(`${site.origin}/echo`))).json()).headers.cookie, /id\d+=2/);
+    deepEqual(
+      (await context.cookies(site.origin)).map(({ name }) => name),
+      ['early'],
+    );
+    equal((await (await page.goto(`${site.origin}/echo`)).json()).headers.cookie, 'early=1');
+    match((await (await page.goto(site.secure(`${site.origin}/echo`))).json()).headers.cookie, /id\d+=2/);
+  },
+  async "a response's size"({ page, site }) {
+    const response = await page.goto(
+      site.serve('/four', 'text/plain', 'four', { 'content-length': 4, 'set-cookie': 'id=1' }),
+    );
+    equal((await response.request().sizes()).responseBodySize, 4);
+  },
+  async 'a folder is uploaded'({ page, open }) {
+    mkdirSync('album/more', { recursive: true });
+    for (const name of ['a.txt', 'more/b.txt']) writeFileSync(`album/${name}`, name);
+    await open(
+      `<form><input type=file name=f webkitdirectory onchange="seen = [...files].map((f) => [f.name, f.webkitRelativePath])"></form>`,
+    );
+    await page.setInputFiles('input', 'album');
+    await page.waitForFunction('window.seen');
+    deepEqual((await page.evaluate('seen')).sort(), [
+      ['a.txt', 'album/a.txt'],
+      ['b.txt', 'album/more/b.txt'],
+    ]);
+    match(await page.evaluate('new Response(new FormData(document.forms[0])).text()'), /filename="album\/more\/b.txt"/);
   },
   async 'a route fulfils, until it is removed'({ page, open }) {
     await page.route('**/api', (route) => route.fulfill({ json: { mocked: true } }));

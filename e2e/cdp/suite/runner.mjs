@@ -1,6 +1,6 @@
 // Runs scenarios against the browser at TABWIRE_CDP_URL, and prints a line of JSON for each.
 // A scenario asserts what it expects, and may return more for the two runs to be compared by.
-// SCENARIO, a regular expression, picks some by name.
+// SCENARIO, a regular expression, picks some by name. DOMAIN ends the names of the sites.
 
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
@@ -22,7 +22,7 @@ async function startSite(name) {
     else response.writeHead(404, { 'content-type': 'text/plain' }).end('missing');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const host = `${name}.test`;
+  const host = `${name}.${process.env.DOMAIN ?? 'test'}`;
   const origin = `http://${host}:${server.address().port}`;
   const handle = (path, handler) => {
     handlers.set(path, handler);

@@ -56,11 +56,13 @@ function transfer() {
 /**
  * @param {HTMLInputElement} input It may be outside the document, as a picker's often is.
  * @param {number} count
+ * @returns {boolean} Whether it takes a folder.
  */
 export function checkInput(input, count) {
   if (isDisabled(input)) throw new Fault('disabled', 'the file input is disabled');
-  if (count > 1 && !input.multiple)
+  if (count > 1 && !input.multiple && !input.webkitdirectory)
     throw new Fault('invalid_params', 'the file input takes one file', 'Give one at a time.');
+  return input.webkitdirectory;
 }
 
 /** @param {HTMLInputElement} input */

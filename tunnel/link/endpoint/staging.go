@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -78,24 +76,28 @@ func (r *relay) stageUpload(message api.CDPMessage) ([]byte, error) {
 	staged, count := []string{}, 0
 	for _, given := range paths {
 		id := rand.Text()
-		files, err := filesUnder(r.Dir, given, maxStagedFiles-count)
-		for _, file := range files {
+		name := r.client.BaseName(given)
+		inFolder, err := r.client.FilesIn(given, maxStagedFiles-count)
+		if err == nil && inFolder == nil {
+			err = r.sendFile(id, given, name)
+		}
+		for _, each := range inFolder {
 			if err == nil {
-				err = r.sendFile(id, file)
+				err = r.sendFile(id, filepath.Join(given, each), name+"/"+each)
 			}
 		}
 		if err != nil {
 			return nil, err
 		}
-		staged, count = append(staged, id+"/"+filepath.Base(given)), count+len(files)
+		staged, count = append(staged, id+"/"+name), count+len(inFolder)
 	}
 	params["files"], _ = json.Marshal(staged) // These are plain data.
 	message.Params, _ = json.Marshal(params)
 	return json.Marshal(message)
 }
 
-func (r *relay) sendFile(id string, file localFile) error {
-	source, err := r.client.OpenFile(file.path)
+func (r *relay) sendFile(id, path, name string) error {
+	source, err := r.client.OpenFile(path)
 	if err != nil {
 		return err
 	}
@@ -103,39 +105,12 @@ func (r *relay) sendFile(id string, file localFile) error {
 	for piece := make([]byte, api.CDPPieceBytes); ; {
 		size, err := io.ReadFull(source, piece)
 		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return fault.File("read", file.path, err)
+			return fault.File("read", path, err)
 		}
-		if err := r.toBroker(api.CDPNotice(api.CDPFile, api.CDPAside{ID: id, Path: file.name, Data: piece[:size]})); err != nil || size < len(piece) {
+		if err := r.toBroker(api.CDPNotice(api.CDPFile, api.CDPAside{ID: id, Path: name, Data: piece[:size]})); err != nil || size < len(piece) {
 			return err
 		}
 	}
-}
-
-// localFile is one to upload. Its name starts with that of the folder that was given, if one was.
-type localFile struct{ path, name string }
-
-func filesUnder(base, given string, most int) (files []localFile, err error) {
-	if !filepath.IsAbs(given) {
-		given = filepath.Join(base, given)
-	}
-	if info, err := os.Stat(given); err != nil || !info.IsDir() {
-		return []localFile{{given, filepath.Base(given)}}, nil //nolint:nilerr // Opening it says what is wrong.
-	}
-	err = fs.WalkDir(os.DirFS(given), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return fault.File("read", filepath.Join(given, name), err)
-		case len(files) >= most:
-			return fault.New(fault.TooLarge, "%s holds more than %d files", given, most).WithHint("Upload a part of it, or an archive.")
-		case !entry.IsDir():
-			files = append(files, localFile{filepath.Join(given, name), filepath.Base(given) + "/" + name})
-		}
-		return nil
-	})
-	if err == nil && len(files) == 0 {
-		err = fault.New(fault.FileError, "%s holds no file", given).WithHint("Name a file, or a folder that has some.")
-	}
-	return files, err
 }
 
 // takePiece writes only into the folder that the client named, whatever the broker says.

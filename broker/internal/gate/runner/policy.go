@@ -134,11 +134,11 @@ func (r *Runner) applyPolicy(c *session.Call, edit func(*loadedPolicy) (string, 
 			result.UnknownOwners = append(result.UnknownOwners, rule.Owner)
 		}
 	}
-	for _, browser := range r.config.Hub.Browsers() {
+	for _, browser := range r.config.Hub.AllBrowsers() {
 		if err := sendState(c, browser, state); err != nil {
 			return result, fault.From(err).Within("the policy is saved, but %s has not taken it", browser.Name)
 		}
-		if access := browser.Access(); !slices.Equal(access.Policy, result.Rules) {
+		if access := browser.Access(); browser.Isolation == nil && !slices.Equal(access.Policy, result.Rules) {
 			result.Unconfirmed = append(result.Unconfirmed, api.UnconfirmedPolicy{Browser: browser.Name, Rules: access.Policy, Waiting: access.Loosening})
 		}
 	}

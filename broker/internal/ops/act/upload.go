@@ -25,13 +25,9 @@ func upload(c *page.Call, p api.UploadParams) (api.ActionResult, error) {
 	if len(p.File) == 0 {
 		return api.ActionResult{}, fault.New(fault.InvalidParams, "upload needs a file")
 	}
-	var files []*spool.File
-	for _, path := range p.File {
-		file, err := c.Files.In(path)
-		if err != nil {
-			return api.ActionResult{}, err
-		}
-		files = append(files, file)
+	files, err := c.Files.Uploads(p.File)
+	if err != nil {
+		return api.ActionResult{}, err
 	}
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
 		label, err := hand(c, p, files)

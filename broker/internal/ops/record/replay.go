@@ -76,7 +76,7 @@ func (pl *player) check() error {
 				err = cmp.Or(err, pl.RequireScope(scope))
 			}
 			for _, path := range call.Values(api.KindInFile) {
-				_, missing := pl.Files.In(path)
+				_, missing := pl.Files.Uploads([]string{path})
 				err = cmp.Or(err, missing)
 			}
 			if err != nil {
