@@ -161,7 +161,7 @@ func TestThePersonsDecisionsHold(t *testing.T) {
 	h.Contains(t, failure.Message, "the site policy closes")
 	h.Equal(t, [2]int64{denied.Load(), outside.Load()}, [2]int64{1, 0})
 
-	asking().Press(t, "Pause all")
+	asking().Press(t, "Pause")
 	h.Contains(t, page.closing(), "paused")
 	b.Fails(fault.Paused, "cdp", "--isolated")
 	asking().Press(t, "Resume")
