@@ -25,8 +25,17 @@
   /** @param {unknown} value */
   const succeed = (value) => JSON.stringify({ value, stirred: tabwire.stirred?.() || undefined });
   /** @param {any} error */
-  const fail = (error) =>
-    JSON.stringify({ error: error?.fault ?? { code: 'internal', message: String(error?.stack ?? error) } });
+  const faultOf = (error) =>
+    // The engine's word for a stack or a string that has outgrown it.
+    error instanceof RangeError
+      ? {
+          code: 'too_large',
+          message: `the page is too deeply nested or too large for this (${error.message})`,
+          hint: 'Give a part of it as `target`, or use `read`.',
+        }
+      : { code: 'internal', message: String(error?.stack ?? error) };
+  /** @param {any} error */
+  const fail = (error) => JSON.stringify({ error: error?.fault ?? faultOf(error) });
 
   globalThis.tabwire = {
     key: crypto.getRandomValues(new Uint32Array(1))[0].toString(36).padStart(7, '0'),

@@ -1,11 +1,12 @@
 // Accessible names, by the steps of https://www.w3.org/TR/accname-1.2/ as Chrome takes them.
 
-import { attr, childrenOf, closestThroughHosts, hasBox, is, queryIn, setOf, tagOf, UNSHOWN } from './dom.js';
+import { attr, closestThroughHosts, hasBox, is, queryIn, setOf, tagOf, UNSHOWN } from './dom.js';
 import { recase } from './names/casing.js';
 import { generated } from './names/generated.js';
 import { ownedBy, ownerOf } from './names/owners.js';
 import { labelledBy, roleOf } from './roles.js';
 import { isSecret, shownValue } from './secrets.js';
+import { nearChildren } from './shown.js';
 import { collapse } from './strings.js';
 
 /** Roles whose content names them. */
@@ -220,7 +221,7 @@ function partOf(element, walk) {
     // Visibility is the one way of hiding that a child can undo.
     const mayShowChildren = attr(element, 'aria-hidden') !== 'true' && hasBox(element);
     return mayShowChildren
-      ? childrenOf(element)
+      ? nearChildren(element)
           .map((child) => (child instanceof Element ? partOf(child, walk) : ''))
           .join('')
       : '';
@@ -282,7 +283,7 @@ function contentOf(element, style, walk) {
   const transform = walk.casing && isDrawn ? style.textTransform : 'none';
   const before = generated(element, '::before');
   let text = before ? cased(before.text, isDrawn ? before.transform : 'none', element, walk) : '';
-  for (const child of childrenOf(element)) {
+  for (const child of nearChildren(element)) {
     if (text.length > MAX_NAME_LENGTH) break;
     if (child instanceof Text) text += cased(child.data, transform, element, walk);
     else if (child instanceof Element && !ownerOf(child)) text += partOf(child, walk);

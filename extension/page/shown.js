@@ -1,6 +1,7 @@
 // What of an element's content the page shows. The outline and the readers agree on it.
 
 import { attr, childrenOf, hasBox, rectOf, setOf, tagOf, UNSHOWN } from './dom.js';
+import { withinDepth } from './read/depth.js';
 
 // What these hold is a value or a fallback, and not text of the page.
 const OPAQUE = setOf('textarea select iframe frame video audio canvas progress meter');
@@ -20,6 +21,28 @@ export function isRendered(element) {
  * @returns {Node[]} Its children, less those that it hides itself. An element among them may still be hidden.
  */
 export function shownChildren(element, style) {
+  return withinDepth(element, ownShownChildren(element, style), renderedChildren);
+}
+
+/**
+ * @param {Element} element
+ * @returns {Node[]} Its children, hidden ones too, for a walk that recurses.
+ */
+export function nearChildren(element) {
+  return withinDepth(element, childrenOf(element), renderedChildren);
+}
+
+/** @param {Element} element */
+function renderedChildren(element) {
+  return isRendered(element) ? ownShownChildren(element, getComputedStyle(element)) : [];
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @returns {Node[]}
+ */
+function ownShownChildren(element, style) {
   const tag = tagOf(element);
   if (OPAQUE.has(tag) || style.contentVisibility === 'hidden') return [];
   const children = childrenOf(element);

@@ -13,6 +13,7 @@ import {
   tagOf,
   UNSHOWN,
 } from '../dom.js';
+import { nearChildren } from '../shown.js';
 import { collapse, squeeze } from '../strings.js';
 
 /**
@@ -84,7 +85,7 @@ export function labelText(label) {
   if (!(label instanceof Element)) return '';
   const tag = tagOf(label);
   if (UNSHOWN.has(tag) || tag === 'select' || tag === 'textarea') return '';
-  const text = childrenOf(label).map(labelText).join('');
+  const text = nearChildren(label).map(labelText).join('');
   return BLOCKS.has(tag) ? ` ${text} ` : text;
 }
 

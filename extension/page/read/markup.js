@@ -60,6 +60,14 @@ export function shownAttribute(element, name) {
  */
 export function sourceHTML(scope) {
   const parts = new Parts();
+  // What is left to write, last first. It stands in for recursion, which a deep page would overflow.
+  /** @type {(() => void)[]} */
+  const rest = [];
+  /** @type {(nodes: Iterable<Node>, parentTag: string, secret: boolean, end: string) => void} */
+  const writeNext = (nodes, parentTag, secret, end) => {
+    rest.push(() => parts.add(end));
+    for (const node of [...nodes].reverse()) rest.push(() => write(node, parentTag, secret));
+  };
   /** @type {(node: Node, parentTag: string, secret: boolean) => void} */
   const write = (node, parentTag, secret) => {
     if (node instanceof Text) {
@@ -72,17 +80,15 @@ export function sourceHTML(scope) {
     const names = Element.prototype.getAttributeNames.call(node).filter((name) => !(inSecret && name === 'selected'));
     parts.add(`<${tag}${names.map((name) => attribute(name, shownAttribute(node, name))).join('')}>`);
     if (VOID.has(tag)) return;
+    writeNext(childNodes.call(node instanceof HTMLTemplateElement ? node.content : node), tag, inSecret, `</${tag}>`);
     const root = shadowRootOf(node);
     if (root) {
       parts.add(`<template shadowrootmode="${root.mode}">`);
-      for (const child of root.childNodes) write(child, '', false);
-      parts.add('</template>');
+      writeNext(root.childNodes, '', false, '</template>');
     }
-    for (const child of childNodes.call(node instanceof HTMLTemplateElement ? node.content : node))
-      write(child, tag, inSecret);
-    parts.add(`</${tag}>`);
   };
   write(scope ? elementOf(scope) : pageRoot(), '', false);
+  while (rest.length > 0) rest.pop()?.();
   return parts.done();
 }
 

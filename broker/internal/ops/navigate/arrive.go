@@ -49,7 +49,7 @@ func arrive(c *page.Call, before page.Progress, arrival api.Arrival) (api.PageRe
 			break
 		}
 		err = describe(c, &result, arrival)
-		if again = page.IsOutOfReach(err) && c.Err() == nil; !again && err != nil && !fault.Is(err, fault.DialogOpen) {
+		if again = page.IsOutOfReach(err) && c.Err() == nil; !again && err != nil && !fault.Is(err, fault.DialogOpen, fault.TooLarge) {
 			return api.PageResult{}, err
 		}
 	}
