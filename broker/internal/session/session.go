@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -71,6 +72,9 @@ func (s *Session) Browser(ctx context.Context, name string) (*bridge.Browser, er
 	if err != nil {
 		return nil, err
 	}
+	if browser.Isolation != nil && browser.Isolation.Owner != s.Owner {
+		return nil, bridge.ErrIsolatedEnded()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.browser != browser.Name && s.working != nil && s.working.Browser.Name != browser.Name {
@@ -78,6 +82,13 @@ func (s *Session) Browser(ctx context.Context, name string) (*bridge.Browser, er
 	}
 	s.browser = browser.Name
 	return browser, nil
+}
+
+// KeepTo makes a browser the session's, whether or not it is there.
+func (s *Session) KeepTo(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.browser, s.working = name, nil
 }
 
 // BrowserName names the session's browser. It is empty until the session has used one.
@@ -122,7 +133,7 @@ func (s *Session) Select(tab *Tab) {
 func (s *Session) WorkingTab(browser *bridge.Browser) (*Tab, error) {
 	if tab := s.Working(); tab != nil {
 		if tab.Closed() {
-			return nil, fault.New(fault.TabNotFound, "the working tab %s is gone", tab.ID)
+			return nil, cmp.Or[error](tab.TakenBack(), fault.New(fault.TabNotFound, "the working tab %s is gone", tab.ID))
 		}
 		return tab, nil
 	}

@@ -2,17 +2,23 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"tabwire/bridge"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/gate"
 	"tabwire/broker/internal/session"
 )
 
 // Serve authorizes a CDP client as it would a call, and runs it with no deadline. The client's Call ends on
 // pause, when the grant is withdrawn, and with its session. Its owner's tabs stay attached meanwhile.
 func (r *Runner) Serve(ctx context.Context, caller session.Caller, open api.Open, serve func(*session.Call) error) error {
-	request, err := api.CDPConnection.Decode(nil)
+	op := api.CDPConnection
+	if open.Isolated != nil {
+		op = api.CDPIsolatedConnection
+	}
+	request, err := op.Decode(nil)
 	if err != nil {
 		return err
 	}
@@ -33,12 +39,13 @@ func (r *Runner) Serve(ctx context.Context, caller session.Caller, open api.Open
 		err = r.authorize(admitted, open.Browser)
 	}
 	c.Browser = admitted.Browser
-	r.Record(c, request.Op.Name, "", err)
+	err = r.advise(c, err)
+	r.record(c, request.Op.Name, "", time.Now(), err)
 	if err != nil {
 		return err
 	}
 	finish := r.show(c, "")
-	defer finish(api.OutcomeOK)
+	defer finish(api.OutcomeOK, nil)
 	defer stopWhenBarred(c, cancel)()
 	return explain(c, serve(c))
 }
@@ -74,5 +81,7 @@ func (r *Runner) Destination(c *session.Call, given string) (string, error) {
 // Record logs one of a client's commands, and raises the prompt that would let a refused one through.
 func (r *Runner) Record(c *session.Call, op, url string, err error) {
 	r.record(c, op, originAt(url), time.Now(), err)
-	r.ask(c, err)
+	if lack, ok := errors.AsType[*gate.Ungranted](err); ok && c.Browser != nil && !c.Browser.Access().SignsIn(c.Caller.ID) {
+		c.Browser.Tell(c.Caller.ID, "access.ask", lack.Request)
+	}
 }
