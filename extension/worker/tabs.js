@@ -2,6 +2,7 @@
 
 import { detach, releasePages } from './debugger.js';
 import { addLease, allLeases, dropLease } from './leases.js';
+import { brieflyAwait } from './patience.js';
 
 /** Grouping is serialized, or two tabs opened at once would each start a group. */
 let grouping = Promise.resolve();
@@ -28,7 +29,7 @@ export function joinOwnersGroup(owner, ownerName, tabId, windowId) {
     })
     // Some browsers have no groups, and a tab may close first. Either way the tab still works.
     .catch(() => {});
-  return grouping;
+  return brieflyAwait(grouping);
 }
 
 /**
@@ -84,5 +85,7 @@ export async function giveBack({ tab, shared }, isTakenBack) {
   releasePages(tab);
   await detach(tab);
   if (shared) return;
-  await Promise.allSettled([chrome.tabs.ungroup(tab), chrome.tabs.update(tab, { autoDiscardable: true })]);
+  await brieflyAwait(
+    Promise.allSettled([chrome.tabs.ungroup(tab), chrome.tabs.update(tab, { autoDiscardable: true })]),
+  );
 }
