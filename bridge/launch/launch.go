@@ -125,6 +125,12 @@ func (b *Browser) start(ctx context.Context, executable string, options Options)
 		return fault.New(fault.NoBrowser, "%s did not start: %w\n%s", executable, err, b.stderr.String()).
 			WithHint("With no display, add --headless. To use another browser, set %s.", BrowserVariable)
 	}
+	// macOS and Windows reset a protected preference that Chrome did not write itself.
+	if runtime.GOOS != "linux" && !options.Bare {
+		ctx, cancel := context.WithTimeout(ctx, developerModeTimeout)
+		defer cancel()
+		_ = b.SetDeveloperMode(ctx, true) // Only a reload of the extension needs it.
+	}
 	return nil
 }
 
