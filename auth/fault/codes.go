@@ -28,6 +28,8 @@ const (
 	PathForbidden Code = "path_forbidden"
 	Paused        Code = "paused"
 
+	DebuggerForbidden Code = "debugger_forbidden"
+
 	TabNotFound      Code = "tab_not_found"
 	TabCrashed       Code = "tab_crashed"
 	TabUnresponsive  Code = "tab_unresponsive"
@@ -106,6 +108,7 @@ var Meanings = []Meaning{
 	{TabNotFound, ExitFailed, false, "The tab is closed or is not this owner's.", "List tabs with `tabs`, or open one with `navigate`."},
 	{TabCrashed, ExitFailed, false, "The tab's renderer crashed.", "Load it again with `reload` or `navigate`."},
 	{TabUnresponsive, ExitFailed, true, "The tab is discarded, frozen or busy in a script.", "Load it again with `reload`, or close it."},
+	{DebuggerForbidden, ExitFailed, false, "The browser's administrator lets no extension drive pages.", "Ask them to lift runtime_blocked_hosts, DisableScreenshots or the data loss rules, which chrome://policy lists. Or use a browser that is not managed: set TABWIRE_CHROME for `tabwire broker --launch`."},
 	{PageRestricted, ExitFailed, false, "Chrome lets no extension work on this page.", "Navigate to an http or https page."},
 	{NavigationFailed, ExitFailed, true, "The page could not be loaded.", "Check the URL and that its server runs."},
 	{DialogOpen, ExitFailed, false, "A dialog blocks the page.", "Answer it with `dialog accept` or `dialog dismiss`."},

@@ -11,6 +11,7 @@ import { checkDestination, checkOwner, checkOwnTabs, checkPage, checkTab } from 
 import { endHandoffs, startHandoff } from './handoffs.js';
 import { searchHistory } from './history.js';
 import { jarCommands } from './jar.js';
+import { checkDebuggerAllowed } from './managed.js';
 import { takeBrokerState } from './mirror.js';
 import { openingCommands, setOpener } from './openings.js';
 import { showActivity } from './panels.js';
@@ -50,6 +51,7 @@ export const commands = {
 
   // A tab is attached before it loads anything, so its request rules are in force by then.
   'debugger.attach': ({ owner, tab }) => Promise.all([attach(checkPage(owner, tab).tab), fenceStands()]),
+  'debugger.check': checkDebuggerAllowed,
   'debugger.detach': ({ owner, tab }) => detach(checkTab(owner, tab).tab),
   'debugger.rest': ({ owner, tab }) => (isPaired(checkTab(owner, tab).tab) ? undefined : detach(tab)),
   'worlds.create': ({ owner, tab, params }) => createWorlds(checkPage(owner, tab).tab, params.all_frames === true),

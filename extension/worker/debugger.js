@@ -6,6 +6,7 @@ import { stripForeignCookies } from './cookies.js';
 import { isWebUrl } from './guard.js';
 import { endPausing, noteSession, watchPausing } from './judged.js';
 import { leaseOf } from './leases.js';
+import { checkDebuggerAllowed } from './managed.js';
 import { hookTab, takePopupEvent, unhookTab } from './popups.js';
 import { Refusal } from './refusal.js';
 
@@ -73,6 +74,7 @@ export async function readHistory(tabId) {
  * @param {Error} error
  */
 async function explainRefusal(tabId, error) {
+  await checkDebuggerAllowed();
   const [found] = await chrome.scripting
     .executeScript({ target: { tabId }, injectImmediately: true, func: () => true })
     .catch(() => []);

@@ -36,7 +36,12 @@ func status(c *page.Call, _ api.None) (api.StatusResult, error) {
 	for _, browser := range browsers {
 		ctx, cancel := context.WithTimeout(c, pingTimeout)
 		if browser.Request(ctx, "ping", nil, nil) == nil {
-			result.Browsers = append(result.Browsers, describe(browser))
+			described := describe(browser)
+			// An older extension does not know the question.
+			if err := browser.Request(ctx, "debugger.check", nil, nil); fault.Is(err, fault.DebuggerForbidden) {
+				described.Error = fault.From(err)
+			}
+			result.Browsers = append(result.Browsers, described)
 		}
 		cancel()
 	}
