@@ -247,16 +247,18 @@ func coerce(want Type, value json.RawMessage) json.RawMessage {
 	case TypeDuration:
 	default:
 		if isString {
-			return json.RawMessage(asLiteral(want, text))
+			value = json.RawMessage(asLiteral(want, text))
+		} else if want == TypeInteger {
+			value = json.RawMessage(asLiteral(want, string(value)))
 		}
 	}
 	return value
 }
 
-// asLiteral gives JSON's spelling to what people and spreadsheets write, such as .6, +2, 007 and TRUE.
+// asLiteral gives JSON's spelling to what people and spreadsheets write, such as .6, +2, 2.0 and TRUE. 1.000 may be a thousand, so it is left to fail.
 func asLiteral(want Type, text string) string {
 	trimmed := strings.TrimSpace(text)
-	if whole, err := strconv.ParseInt(trimmed, 10, 64); err == nil && want == TypeInteger {
+	if whole, err := strconv.ParseInt(strings.TrimSuffix(trimmed, ".0"), 10, 64); err == nil && want == TypeInteger {
 		return strconv.FormatInt(whole, 10)
 	}
 	if number, err := strconv.ParseFloat(trimmed, 64); err == nil && want == TypeNumber {

@@ -45,6 +45,7 @@ func TestLooseFormsDecodeAsStrictOnesDo(t *testing.T) {
 		{FormFill.Operation, `{"fields": "{\"#b\": true, \"#a\": 1}"}`, `{"fields": {"#b": "true", "#a": "1"}}`},
 		{Tabs.Operation, ``, `{}`},
 		{Click.Operation, `{"target": "a", "count": " +02", "force": "TRUE"}`, `{"target": "a", "count": 2, "force": true}`},
+		{Click.Operation, `{"target": "a", "count": 2.0}`, `{"target": "a", "count": 2}`},
 		{Screenshot.Operation, `{"scale": ".6"}`, `{"scale": 0.6}`},
 		{FormFill.Operation, `{"fields": "{\"#a\": 1, /* More? */}"}`, `{"fields": {"#a": "1"}}`},
 		{Batch.Operation, `{"steps": "# Look.\n[{\"op\": \"tabs\",}, // Then.\n{\"op\": \"read\"},]"}`, `{"steps": [{"op": "tabs"}, {"op": "read"}]}`},
