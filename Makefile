@@ -98,14 +98,14 @@ cross:
 AGENTS := $(TOOLS)/agents
 LIGHTHOUSE_VERSION := 12.8.2
 LIGHTHOUSE := $(TOOLS)/lighthouse-$(LIGHTHOUSE_VERSION)/node_modules/.bin/lighthouse
-test-dist: cross dist $(ACTIONLINT) $(AGENTS)/package-lock.json $(LIGHTHOUSE)
+test-dist: cross dist $(ACTIONLINT) $(AGENTS)/node_modules/.bin/gemini $(LIGHTHOUSE)
 	@sh .ci/install.sh dist
 	$(ACTIONLINT) -shellcheck shellcheck
 	shellcheck deploy/devcontainer/tabwire/*.sh
 	TABWIRE_TEST_LIGHTHOUSE=$(LIGHTHOUSE) go test -tags dist -count 1 -timeout 20m ./e2e/dist
 
-$(AGENTS)/package-lock.json: | test-tools
-	npm install --ignore-scripts --no-audit --no-fund --prefix $(@D) @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33
+$(AGENTS)/node_modules/.bin/gemini: | test-tools
+	npm install --ignore-scripts --no-audit --no-fund --prefix $(AGENTS) @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33 @google/gemini-cli@0.72.0
 
 $(LIGHTHOUSE): | test-tools
 	npm install --ignore-scripts --no-audit --no-fund --prefix $(TOOLS)/lighthouse-$(LIGHTHOUSE_VERSION) lighthouse@$(LIGHTHOUSE_VERSION)

@@ -28,6 +28,7 @@ docker-compose docker-compose
 dpkg dpkg
 plistutil libplist-utils
 podman podman
+qemu-aarch64-static qemu-user-static
 runc runc
 rpm rpm
 shellcheck shellcheck
