@@ -75,6 +75,8 @@ func TestALastRowOfSumsRunsOnlyWhenAskedTo(t *testing.T) {
 		"city,n\nOslo,\"$1,000.10\"\nBern,(0.20)\nAll,$999.90":  true,
 		"city,n,mean\nOslo,10,2\nBern,20,4\n,30,3":              true,
 		"city,n\nOslo,10\n,10":                                  true,
+		"city,n\nOslo,1\nBern,2\n,3":                            true,
+		"city,n\nOslo,1\nBern,2\nRome,3":                        false,
 		"city,n\nOslo,10\nBern,10":                              false,
 		"city,n\nOslo,10\nBern,20\nRome,31":                     false,
 		"city,n\nOslo,0\nBern,0\nRome,0":                        false,

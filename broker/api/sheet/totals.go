@@ -44,7 +44,7 @@ func isLabelledTotal(row Row) bool {
 // addsUp reports whether a row's numbers are the sums of those above. One sum is enough, beside
 // an average say, in a row that also leaves empty a column which all the others fill.
 func addsUp(above []Row, last Row, decimalMark rune) bool {
-	sums, others, hasGap := 0, 0, false
+	sums, others, numberings, hasGap := 0, 0, 0, false
 	for column, cell := range last.Cells {
 		var amounts []float64
 		sum, filled := 0.0, 0
@@ -59,15 +59,18 @@ func addsUp(above []Row, last Row, decimalMark rune) bool {
 		hasGap = hasGap || (cell == "" && filled == len(above))
 		switch amount, ok := amountIn(cell, decimalMark); {
 		case !ok || len(amounts) == 0 || (amount == 0 && sum == 0):
-		case column == 0 && amount == 3 && slices.Equal(amounts, []float64{1, 2}):
-			others++ // Rows that are numbered 1, 2, 3.
+		case amount == 3 && slices.Equal(amounts, []float64{1, 2}):
+			// Rows that count 1, 2, 3 are numbered, unless the last also lacks its label.
+			if others++; column > 0 {
+				numberings++
+			}
 		case math.Abs(amount-sum) <= sumTolerance*math.Abs(sum):
 			sums++
 		default:
 			others++
 		}
 	}
-	return sums > 0 && (hasGap || (others == 0 && len(above) > 1))
+	return (hasGap && sums+numberings > 0) || (sums > 0 && others == 0 && len(above) > 1)
 }
 
 // amountIn reads a number with any grouping and unit, such as "$1,234.50", "(12)" or "1 234,5 kg".
