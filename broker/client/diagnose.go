@@ -87,7 +87,7 @@ func (c *Client) Diagnose(ctx context.Context) Diagnosis {
 	if failure := e.status.LogError; failure != nil {
 		diagnosis.Hops = append(diagnosis.Hops, Hop{Name: "audit log", State: HopBroken, Detail: failure.Message, Error: failure})
 	}
-	diagnosis.Status, diagnosis.Warnings = e.status, append(e.warnings, e.status.AllWarnings()...)
+	diagnosis.Status, diagnosis.Warnings = e.status, slices.Concat(e.warnings, e.status.AllWarnings())
 	diagnosis.Warnings = slices.DeleteFunc(diagnosis.Warnings, func(warning string) bool {
 		return slices.ContainsFunc(diagnosis.Hops, func(hop Hop) bool { return hop.Error != nil && strings.HasSuffix(warning, hop.Error.Message) })
 	})

@@ -177,11 +177,11 @@ func (r *Runner) NoteTunnel(owner auth.Identity) {
 func (r *Runner) recordHandlers() []session.Handler {
 	return []session.Handler{
 		session.Handle(api.Log, func(c *session.Call, p api.LogParams) (api.LogResult, error) {
+			lost, _ := r.audit.Losses() // First, since it writes the line for a gap that has just ended.
 			entries, err := r.audit.Newest(p.Limit, confinedTo(c.Caller), func(entry api.LogEntry) bool {
 				return (p.Owner == "" || entry.Owner == p.Owner) && (!p.Errors || entry.Outcome != api.OutcomeOK) &&
 					(p.Within == 0 || time.Since(entry.Time) <= p.Within.Std())
 			})
-			lost, _ := r.audit.Losses()
 			return api.LogResult{Entries: entries, Lost: lost}, err
 		}),
 		session.Handle(api.Metrics, func(c *session.Call, _ api.None) (api.MetricsResult, error) {
