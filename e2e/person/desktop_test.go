@@ -78,6 +78,9 @@ func (d *desktop) xdotool(t h.Scope, args ...string) string {
 func (d *desktop) turnTo(t *testing.T, window string) {
 	t.Helper()
 	d.xdotool(t, "windowactivate", "--sync", window)
+	d.mu.Lock()
+	d.typed.Reset()
+	d.mu.Unlock()
 	d.until(t, `chrome.windows.getAll().then((all) => all.some((each) => each.focused) === `+fmt.Sprint(window != d.editor)+`)`)
 }
 

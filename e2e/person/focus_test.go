@@ -6,6 +6,7 @@ import (
 
 	"tabwire/broker/api"
 	h "tabwire/e2e/harness"
+	"tabwire/extension"
 )
 
 // typeDuring types without a break for as long as work runs, and returns what it typed. That ends in its only full stop.
@@ -48,7 +49,7 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 		<a href="`+plain+`" target="_blank" onclick="event.stopPropagation()">Link</a>
 		<a href="`+plain+`" target="_blank" onclick="return false">Dead</a>
 		<form action="`+plain+`" target="_blank"><input name="q" value="a b"><button>Search</button></form>
-		<button onclick="setTimeout(() => open('`+plain+`', '_blank', 'noopener'), 20)">Tab</button>
+		<button onclick="setTimeout(() => window.open('`+plain+`', '_blank', 'noopener'), 20)">Tab</button>
 		<button onclick="heard = []; child = open('`+popup+`', 'pay', 'width=400,height=300')">Popup</button>
 		<script>onmessage = (event) => { heard.push(event.data); if (event.data === 'ready' && event.source === child) child.postMessage('hello', event.origin) }</script>`))
 	agent.Navigate(home)
@@ -70,10 +71,16 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 		h.Equal(t, agent.Eval("heard"), `["ready",{"echo":"hello","from":"`+origin+`","isOpener":true}]`)
 	}
 
-	t.Log("in another program")
+	t.Log("in another program, after watching the agent's tab")
+	agent.Text("tabs.activate", nil)
+	d.turnTo(t, d.browser)
 	d.turnTo(t, d.editor)
 	typed := d.typeDuring(t, opens)
 	h.Equal(t, d.takeTyped(t, "."), typed)
+
+	h.Eventually(t, "the agent's tab is in front again", func() bool {
+		return d.eval(t, `chrome.tabs.query({active: true}).then(([tab]) => tab.url)`) == home && len(d.Targets(t, extension.Origin+"/ui/cover")) == 0
+	})
 
 	t.Log("in another tab of the same window")
 	mine := d.PersonOpens(t, h.OnHost("notes.test", site.Page(`<textarea autofocus style="width: 100%; height: 90vh"></textarea>`)))
@@ -93,6 +100,17 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	h.Equal(t, agent.Eval("blank.document.title"), "Blank")
 	d.xdotool(t, "search", "--sync", "--onlyvisible", "--name", "^Blank")
 	mine.Until(`document.hasFocus()`)
+	agent.Eval(`blank.close()`)
+	d.turnTo(t, d.editor)
+	blank := h.Call(agent, api.Click, P{"target": "input"}).NewTabs[0].ID
+	h.Eventually(t, "the popup is minimized, and the editor has the keyboard", func() bool {
+		return d.eval(t, `chrome.windows.getAll().then((all) => all.some(({state}) => state === 'minimized'))`) == "true" &&
+			d.output("xdotool", "getactivewindow") == d.editor
+	})
+	agent.Eval(`blank.document.body.innerHTML = '<button onclick="this.remove()">Go</button>'`)
+	agent.Text("click", P{"tab": blank, "target": "button"})
+	agent.Text("screenshot", P{"tab": blank})
+	h.Equal(t, agent.Eval(`blank.document.body.innerHTML`), "")
 
 	t.Log("in the tab in front, every popup is Chrome's own")
 	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `') }`)

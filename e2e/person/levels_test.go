@@ -1,10 +1,10 @@
 package person
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -39,9 +39,7 @@ func TestLookOnly(t *testing.T) {
 	agent.Fails(fault.URLForbidden, "fetch", P{"url": shop}, "only look")
 
 	t.Log("nor is a CDP client")
-	var endpoint api.CDPURL
-	h.Check(t, json.Unmarshal([]byte(agent.CLI("cdp", "--json")), &endpoint))
-	socket, _, err := websocket.Dial(h.Context(t), endpoint.URL, nil)
+	socket, _, err := websocket.Dial(h.Context(t), strings.TrimSpace(agent.CLI("cdp")), nil)
 	h.Check(t, err)
 	defer socket.CloseNow()
 	h.Check(t, socket.Write(h.Context(t), websocket.MessageText, fmt.Appendf(nil, `{"id": 1, "method": "Target.createTarget", "params": {"url": %q}}`, shop)))
@@ -106,13 +104,15 @@ func TestAskBeforeEachAction(t *testing.T) {
 	h.Contains(t, (<-batch).Error.Message, `the person said no: you may not click "Pay"`)
 	d.awaitNoApproval(t)
 
+	h.Equal(t, shop.Eval("document.title"), "Shop paid")
+
 	t.Log("and of a replay")
-	const steps = `{"format": "tabwire-recording", "version": 1}
+	steps := `{"format": "tabwire-recording", "version": 1}
+{"op": "navigate", "url": "` + url + `"}
 {"op": "click", "target": "label=Card"}`
 	h.Check(t, os.WriteFile(filepath.Join(agent.Machine.Dir, "steps.jsonl"), []byte(steps), 0o600))
-	replay := inBackground(agent, "replay", P{"file": "steps.jsonl"})
+	replay := inBackground(agent, "replay", P{"recording": "steps.jsonl"})
 	answer(`click "Card"`, "Deny")
 	h.Contains(t, (<-replay).Error.Message, "the person said no")
 	d.awaitNoApproval(t)
-	h.Equal(t, shop.Eval("document.title"), "Shop paid")
 }

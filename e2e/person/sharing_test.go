@@ -44,6 +44,8 @@ func TestSharingATabThreeWaysAndStopping(t *testing.T) {
 	t.Log("the activity reads as what happened")
 	agent.Text("fill", P{"target": "label=Note", "text": "swordfish"})
 	agent.Text("click", P{"target": "text=Save"})
+	d.closePopup(t, popup)
+	popup = d.popup(t)
 	popup.Until(says(`guest clicked "Save" on mail.test`))
 	text := popup.Eval(`document.body.innerText`)
 	h.Contains(t, text, `filled in "Note" on mail.test`, "guest can use this tab")

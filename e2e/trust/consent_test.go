@@ -47,7 +47,7 @@ func TestNothingWorksBeforeAllowIsClicked(t *testing.T) {
 
 func TestOnlyARememberedGrantOutlastsTheExtensionsRun(t *testing.T) {
 	stack, remembered, once := asking(), trusted(t, api.InviteParams{}), stranger(t, api.InviteParams{})
-	answer(t, stack, once, nil, "Remember", "Allow")
+	answer(t, stack, once, nil, "Once", "Allow")
 	// Like a restart of the browser, this empties what the extension keeps for one run.
 	stack.ReloadExtension(t)
 	eventuallyFails(t, once, fault.AccessDenied, "tabs", nil)
@@ -84,15 +84,15 @@ func TestAPageThatMovesDoesNotUndoThePersonsChoices(t *testing.T) {
 	front := stack.PersonOpens(t, h.OnHost("first.test", site.Page(``)))
 	agent.Fails(fault.Timeout, "access.request", P{"consent": "clipboard", "timeout": "100ms"})
 	popup := stack.OpenPopup(t)
-	for _, choice := range []string{"Read your clipboard", "Remember", "This tab"} {
+	for _, choice := range []string{"Read your clipboard", "Once", "This tab"} {
 		popup.Click(choice)
 	}
 	const chosen = `new URLSearchParams(new FormData(document.querySelector('.prompt'))).toString()`
-	h.Equal(t, popup.Eval(chosen), "own_tabs=on&loan=tab&reach=dev_servers&sites=")
+	h.Equal(t, popup.Eval(chosen), "duration=once&own_tabs=on&loan=tab&reach=dev_servers&sites=&level=act")
 	front.Call("Page.navigate", bridge.Params{"url": h.OnHost("second.test", site.Page(``))}, nil)
 	popup.Until(`document.querySelector('.prompt').innerText.includes('second.test')`)
 	// Only "This tab" is taken back, because it now means another site.
-	h.Equal(t, popup.Eval(chosen), "own_tabs=on&reach=dev_servers&sites=")
+	h.Equal(t, popup.Eval(chosen), "duration=once&own_tabs=on&reach=dev_servers&sites=&level=act")
 }
 
 func TestAPageCannotShakeRevokeFromUnderTheMouse(t *testing.T) {

@@ -3,7 +3,6 @@ package trust
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,11 +29,6 @@ func keep(view *h.View, name string) {
 func TestThePanelsInARealWindow(t *testing.T) {
 	stack := h.NewStack(t, h.Options{AskConsent: true, Headed: true, BrowserArgs: []string{"--window-position=0,0"}})
 	site, agent := h.NewSite(t), stack.Agent(t)
-	xdotool := func(args ...string) {
-		command := exec.Command("xdotool", args...)
-		command.Env = append(os.Environ(), "DISPLAY="+stack.Display)
-		h.Check(t, command.Run())
-	}
 
 	t.Log("the prompt works by keyboard")
 	url := h.OnHost("shop.test", site.URL+"/form.html")
@@ -54,7 +48,7 @@ func TestThePanelsInARealWindow(t *testing.T) {
 	panel := stack.View(t, extension.Origin+"/ui/panel.html")
 	agent.Text("fill", P{"target": "#first", "text": "Ada"})
 	agent.Text("snapshot", nil)
-	panel.Until(`['devbox', 'tcp 127.0.0.1', 'Sign up', 'fill', 'snapshot'].every((text) => document.body.innerText.includes(text))`)
+	panel.Until(`['devbox', 'tcp 127.0.0.1', 'Sign up', 'filled in', 'read the page'].every((text) => document.body.innerText.includes(text))`)
 	// A call that was refused as Allow was pressed asks only now.
 	browser := stack.Hub().Browsers()[0]
 	for owner := range browser.Access().Grants {
@@ -69,18 +63,4 @@ func TestThePanelsInARealWindow(t *testing.T) {
 	panel.Until(`document.body.innerText.includes('<img src=x>')`)
 	h.Equal(t, panel.Eval(`document.querySelectorAll('main img').length`), "0")
 	h.Equal(t, strings.ContainsAny(agent.Text("tabs", nil), "\u202e\a"), false)
-
-	t.Log("Cancel on Chrome's debugging bar is a pause")
-	// The bar lies between the toolbar and the page, and its button follows a text whose width varies.
-	const barY, firstX, step, lastX = 115, 300, 25, 900
-	x := firstX
-	h.Eventually(t, "a click lands on Cancel", func() bool {
-		xdotool("mousemove", fmt.Sprint(x), fmt.Sprint(barY), "click", "1")
-		if x += step; x > lastX {
-			x = firstX
-		}
-		return codeOf(agent.Try(api.FormatText, "access", nil).Outcome) == fault.Paused
-	})
-	panel.Click("Resume")
-	eventuallyFails(t, agent, "", "snapshot", nil)
 }

@@ -100,3 +100,58 @@ test('a throwaway browser grants everything, and never prompts', () => {
   access.ask(OWNER, { sites: ['a.test'] });
   assert.deepEqual([prompt(), access.isGranted(OWNER), access.hasConsent(OWNER, 'history')], [undefined, true, true]);
 });
+
+test('what is allowed once is never stored, and lapses alone', async () => {
+  const once = ['b.test', 'history'];
+  await grant({
+    remember: true,
+    sites: ['a.test', 'b.test'],
+    consents: ['history'],
+    levels: { 'b.test': 'ask' },
+    once,
+  });
+  const summary = ({ sites, consents, levels, own_tabs }) => [sites, consents, levels, own_tabs];
+  assert.deepEqual(summary(browser.database.get('grants')[0][1]), [['a.test'], [], {}, true]);
+  await access.lapse(OWNER);
+  assert.deepEqual(summary(access.grantOf(OWNER)), [['a.test'], [], {}, true]);
+  assert.equal(access.hasOnce(access.grantOf(OWNER)), false);
+});
+
+test('a whole grant that was allowed once lapses, and keeps its level for a shared tab', async () => {
+  await grant({ reach: 'all', consents: ['history'], level: 'look' });
+  await access.lapse(OWNER);
+  const { own_tabs, reach, consents, level } = access.grantOf(OWNER);
+  assert.deepEqual([own_tabs, reach, consents, level], [false, 'dev_servers', [], 'look']);
+});
+
+test('an owner hears why it has raised no prompt', async () => {
+  await grant();
+  assert.equal(access.ask(OWNER, { sites: ['a.test'] }), undefined);
+  await access.deny(OWNER);
+  assert.equal(access.ask(OWNER, { sites: ['a.test'] }), 'denied');
+  await grant({ own_tabs: false });
+  access.noteTakeBack(OWNER);
+  await access.revoke(OWNER);
+  assert.deepEqual([access.ask(OWNER, {}), prompt()], ['taken_back', undefined]);
+});
+
+test("a prompt keeps its first URL and reason, and loses a sign-in's site", async () => {
+  await grant();
+  access.ask(OWNER, { sites: ['idp.test'], url: 'https://idp.test/a', reason: 'first' });
+  access.ask(OWNER, { sites: ['b.test'], url: 'https://b.test/', reason: 'second' });
+  assert.deepEqual([prompt().url, prompt().reason], ['https://idp.test/a', 'first']);
+  access.withdrawSite(OWNER, 'idp.test');
+  assert.deepEqual([prompt().url, prompt().sites], [undefined, ['b.test']]);
+  access.withdrawSite(OWNER, 'b.test');
+  assert.equal(prompt(), undefined);
+});
+
+test('why the browser is paused outlasts it, and ends with the pause', async () => {
+  await access.setPaused(true, true);
+  await access.loadAccess();
+  assert.equal(access.isPausedByBar(), true);
+  await access.setPaused(false);
+  await access.setPaused(true);
+  await access.setPaused(true, true);
+  assert.equal(access.isPausedByBar(), false);
+});

@@ -7,6 +7,7 @@ const activeTabs = new Map();
 /** @type {Set<() => void>} */
 const listeners = new Set();
 let focused = NO_WINDOW;
+let moves = 0;
 
 /** @returns {number | undefined} Nothing while another program has the keyboard. */
 export function focusedWindow() {
@@ -16,6 +17,11 @@ export function focusedWindow() {
 /** @param {number} tab */
 export function hasKeyboard(tab) {
   return activeTabs.get(focused)?.now === tab;
+}
+
+/** @param {number} tab */
+export function isShowing(tab) {
+  return [...activeTabs.values()].some(({ now }) => now === tab);
 }
 
 /**
@@ -36,22 +42,29 @@ function changed() {
   for (const listener of listeners) listener();
 }
 
+/** On Linux, Chrome's events miss some moves to another program, and report some that did not happen. */
+export async function refreshFront() {
+  const asked = moves;
+  const { id = NO_WINDOW } = (await chrome.windows.getAll()).find((each) => each.focused) ?? {};
+  if (asked !== moves || id === focused) return;
+  focused = id;
+  changed();
+}
+
 export function watchFront() {
-  let hasMoved = false;
-  chrome.windows.getAll({ populate: true }).then((windows) => {
-    for (const { id = NO_WINDOW, tabs = [], focused: isFocused } of windows) {
-      if (!activeTabs.has(id)) activeTabs.set(id, { now: tabs.find(({ active }) => active)?.id ?? -1 });
-      if (isFocused && !hasMoved) focused = id;
-    }
-    changed();
+  chrome.tabs.query({ active: true }).then((tabs) => {
+    for (const { windowId, id = -1 } of tabs) if (!activeTabs.has(windowId)) activeTabs.set(windowId, { now: id });
+    refreshFront();
   });
   chrome.tabs.onActivated.addListener(({ windowId, tabId }) => {
     activeTabs.set(windowId, { now: tabId, before: activeTabs.get(windowId)?.now });
     changed();
   });
   chrome.windows.onFocusChanged.addListener((windowId) => {
-    [focused, hasMoved] = [windowId, true];
+    focused = windowId;
+    moves++;
     changed();
+    if (windowId === NO_WINDOW) refreshFront();
   });
   chrome.windows.onRemoved.addListener((windowId) => activeTabs.delete(windowId));
 }
@@ -59,5 +72,10 @@ export function watchFront() {
 /** @param {number} tab */
 export async function showTab(tab) {
   const shown = await chrome.tabs.update(tab, { active: true });
-  if (shown) await chrome.windows.update(shown.windowId, { focused: true });
+  if (!shown) return;
+  const { state } = await chrome.windows.get(shown.windowId);
+  await chrome.windows.update(
+    shown.windowId,
+    state === 'minimized' ? { state: 'normal', focused: true } : { focused: true },
+  );
 }

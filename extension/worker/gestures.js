@@ -56,11 +56,11 @@ function noteDocument({ tabId = -1, sessionId = '' }, method, params) {
  * @param {import('./leases.js').Lease} lease
  * @param {string} method
  * @param {any} params
- * @returns {Promise<void> | undefined} What the command must wait for, if anything.
+ * @returns {Promise<unknown> | undefined} What the command must wait for, if anything.
  */
 export function noteGesture(lease, method, params) {
   if (!method.startsWith('Input.') && params.userGesture !== true) return undefined;
-  noteInput(lease.tab);
+  const quieting = noteInput(lease.tab);
   const before = gestures.get(lease.tab);
   clearTimeout(before?.timer);
   const hosts = [...new Set([...(before?.hosts ?? []), hostOf(lease.url), ...(documents.get(lease)?.values() ?? [])])];
@@ -69,7 +69,8 @@ export function noteGesture(lease, method, params) {
     mendFence();
   }, GESTURE_MS);
   gestures.set(lease.tab, { hosts, timer });
-  return hosts.length === before?.hosts.length ? undefined : mendFence();
+  const mending = hosts.length === before?.hosts.length ? undefined : mendFence();
+  return quieting ? Promise.all([quieting, mending]) : mending;
 }
 
 /**

@@ -4,8 +4,8 @@
 import { markLent } from './badge.js';
 import { ownerOf } from './broker-state.js';
 import { onChange } from './changes.js';
-import { hasKeyboard, onFrontChange } from './front.js';
-import { allLeases } from './leases.js';
+import { onFrontChange } from './front.js';
+import { allLeases, leaseOf } from './leases.js';
 import { readForRun, writeForRun } from './store.js';
 
 const NO_GROUP = -1;
@@ -58,8 +58,9 @@ function keepOthersOut({ id = -1, groupId }) {
   if (isIntruder) chrome.tabs.ungroup(id).catch(() => {});
 }
 
-function markIcon() {
-  const lease = allLeases().find(({ tab }) => hasKeyboard(tab));
+async function markIcon() {
+  const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
+  const lease = leaseOf(front?.id ?? -1);
   markLent(lease ? ownerOf(lease.owner).name : '');
 }
 

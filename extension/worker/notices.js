@@ -54,8 +54,9 @@ function notify(id, content) {
 function remind(about = prompts[0]) {
   clearTimeout(reminder);
   if (!about) return notify(PROMPT);
+  // A title gets one short line, which would cut a host.
   const others = prompts.length - 1;
-  notify(PROMPT, { title: about.text, message: `Click to answer${others ? ` this and ${others} more` : ''}.` });
+  notify(PROMPT, { title: `Click to answer${others ? ` this and ${others} more` : ''}`, message: about.text });
   reminder = setTimeout(remind, REMINDER_MS);
 }
 
@@ -87,6 +88,10 @@ async function openWindow(former) {
   const options = { url: APPROVAL_PAGE, type: /** @type {const} */ ('popup'), focused: true, ...WINDOW };
   // Chrome refuses a place that is mostly off the screen.
   const made = await chrome.windows.create({ ...options, ...place }).catch(() => chrome.windows.create(options));
+  // A size on Chrome's command line overrides that of a new window.
+  if (made?.id !== undefined && made.width !== WINDOW.width) {
+    await chrome.windows.update(made.id, { ...WINDOW, ...place }).catch(() => {});
+  }
   const tab = made?.tabs?.[0]?.id;
   await writeForRun('approval tab', tab);
   return tab;

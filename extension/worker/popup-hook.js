@@ -117,7 +117,7 @@ export function hookPopups(bindingName, opener) {
     return /^_(self|parent|top)$/i.test(name) || frames.some((frame) => frame?.name === name);
   };
 
-  global.open = new Proxy(global.open, {
+  const hookedOpen = new Proxy(global.open, {
     apply(open, self, args) {
       const [url, name, features] = [diverted(args[0]), `${args[1] || '_blank'}`, `${args[2] ?? ''}`];
       if (!url || namesAFrame(name)) return Reflect.apply(open, self, args);
@@ -136,6 +136,12 @@ export function hookPopups(bindingName, opener) {
       send({ type: 'open', id, url, name: peer.name, hasReferrer });
       return peer.handle;
     },
+  });
+  global.open = hookedOpen;
+  // An inline handler's bare `open` is the document's, which with three arguments is the window's.
+  Document.prototype.open = new Proxy(Document.prototype.open, {
+    apply: (open, self, args) =>
+      self === document && args.length > 2 ? Reflect.apply(hookedOpen, window, args) : Reflect.apply(open, self, args),
   });
 
   /**

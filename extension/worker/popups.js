@@ -5,7 +5,7 @@
 import { isThrowaway } from './access.js';
 import { send } from './connection.js';
 import { fenceStands } from './fence.js';
-import { focusedWindow, formerTab, hasKeyboard, onFrontChange } from './front.js';
+import { focusedWindow, formerTab, hasKeyboard, onFrontChange, refreshFront } from './front.js';
 import { addLease, leaseOf } from './leases.js';
 import { hookPopups } from './popup-hook.js';
 
@@ -15,7 +15,11 @@ const GESTURE_MS = 6000;
 /** The broker attaches to a new tab at once, unless no session works in its opener. */
 const ATTACH_TIMEOUT_MS = 2000;
 /** How long after Chrome has opened a window the desktop may still give it the keyboard. */
-const ACTIVATION_MS = 1000;
+const ACTIVATION_MS = 2000;
+/** A page that is busy, or shows a dialog, must not hold its input up. */
+const QUIETING_TIMEOUT_MS = 500;
+/** The events of one action share one look at where the keyboard is. */
+const FOCUS_FRESH_MS = 250;
 const MAX_MESSAGE_LENGTH = 1 << 20;
 /** Messages that wait for a popup's first page. Later ones are dropped, as Chrome drops all. */
 const MAX_EARLY_MESSAGES = 20;
@@ -24,7 +28,10 @@ const MAX_EARLY_MESSAGES = 20;
  * @typedef {object} Hooked
  * @property {Map<number, {origin: string, isTop: boolean}>} contexts
  * @property {string} [topFrame]
- * @property {boolean} isQuiet
+ * @property {boolean} isQuiet Its pages ask here for their tabs.
+ * @property {number} checked When Chrome was last asked where the keyboard is.
+ * @property {Promise<unknown>} [told] Resolves once they know that.
+ * @property {ReturnType<typeof setTimeout>} [timer] Runs while an agent's input may still open one.
  */
 /** @typedef {{id: string, opener: number, context: number, origin: string, name: string}} Pair */
 
@@ -53,7 +60,11 @@ const command = (tabId, method, params) => chrome.debugger.sendCommand({ tabId }
  */
 function tell(tab, executionContextId, message) {
   const functionDeclaration = `(message) => window[Symbol.for('${BINDING}')]?.(message)`;
-  command(tab, 'Runtime.callFunctionOn', { executionContextId, functionDeclaration, arguments: [{ value: message }] });
+  return command(tab, 'Runtime.callFunctionOn', {
+    executionContextId,
+    functionDeclaration,
+    arguments: [{ value: message }],
+  });
 }
 
 /** @param {number} tab */
@@ -64,7 +75,7 @@ function topOf(tab) {
 /** @param {number} tab Has just been attached. A launched browser has nobody to disturb. */
 export function hookTab(tab) {
   if (isThrowaway()) return;
-  hooked.set(tab, { contexts: new Map(), isQuiet: !hasKeyboard(tab) });
+  hooked.set(tab, { contexts: new Map(), isQuiet: false, checked: 0 });
   const pair = pairs.get(tab);
   const args = JSON.stringify([BINDING, pair && { origin: pair.origin, name: pair.name }]);
   command(tab, 'Runtime.addBinding', { name: BINDING });
@@ -77,6 +88,7 @@ export function hookTab(tab) {
 /** @param {number} tabId Has lost the debugger, so its pages must open their own tabs again. */
 export function unhookTab(tabId) {
   gestures.delete(tabId);
+  clearTimeout(hooked.get(tabId)?.timer);
   if (!hooked.delete(tabId)) return;
   /** @param {string} name */
   const func = (name) => Reflect.get(window, Symbol.for(name))?.({ type: 'quiet', isQuiet: false });
@@ -94,9 +106,41 @@ export function isPaired(tab) {
   return pairs.has(tab) || [...pairs.values()].some(({ opener }) => opener === tab);
 }
 
-/** @param {number} tab Is about to get an agent's input. */
+/**
+ * A page opens its own tabs, except just after an agent's input while the person is elsewhere.
+ * @param {number} tab
+ * @param {Hooked} state
+ */
+function updateQuiet(tab, state) {
+  const isQuiet = state.timer !== undefined && !hasKeyboard(tab);
+  if (isQuiet !== state.isQuiet) {
+    state.isQuiet = isQuiet;
+    state.told = Promise.all([...state.contexts.keys()].map((id) => tell(tab, id, { type: 'quiet', isQuiet })));
+  }
+  return state.told;
+}
+
+/**
+ * @param {number} tab Is about to get an agent's input.
+ * @returns {Promise<unknown> | undefined} What the input must wait for, if anything.
+ */
 export function noteInput(tab) {
-  gestures.set(tab, { time: Date.now(), isUsed: false, window: focusedWindow(), wasInFront: hasKeyboard(tab) });
+  const state = hooked.get(tab);
+  if (!state) return undefined;
+  const note = () =>
+    gestures.set(tab, { time: Date.now(), isUsed: false, window: focusedWindow(), wasInFront: hasKeyboard(tab) });
+  note();
+  clearTimeout(state.timer);
+  state.timer = setTimeout(() => {
+    state.timer = undefined;
+    updateQuiet(tab, state);
+  }, GESTURE_MS);
+  if (Date.now() - state.checked < FOCUS_FRESH_MS) return undefined;
+  state.checked = Date.now();
+  const quieted = refreshFront()
+    .then(note)
+    .then(() => updateQuiet(tab, state));
+  return Promise.race([quieted, new Promise((resolve) => setTimeout(resolve, QUIETING_TIMEOUT_MS))]);
 }
 
 /** @param {number} tab */
@@ -217,7 +261,6 @@ export function takePopupEvent(tab, method, params) {
     // Chrome tells of the main frame first.
     state.topFrame ??= auxData.frameId;
     state.contexts.set(id, { origin, isTop: auxData.frameId === state.topFrame });
-    tell(tab, id, { type: 'quiet', isQuiet: state.isQuiet });
     awaited.get(tab)?.();
   } else if (method === 'Page.frameNavigated' && !params.frame.parentId) {
     const [pair, { id, url, urlFragment = '', securityOrigin }] = [pairs.get(tab), params.frame];
@@ -239,27 +282,24 @@ export async function undoActivation(opener, tab) {
   if (!opened) return;
   const before = opened.active ? formerTab(opened.windowId) : undefined;
   if (before !== undefined && before !== opener) await chrome.tabs.update(before, { active: true }).catch(() => {});
-  if (isThrowaway() || !gesture || gesture.wasInFront || gesture.window === opened.windowId) return;
+  if (!gesture || gesture.wasInFront || gesture.window === opened.windowId) return;
   const giveBack = () => {
     if (focusedWindow() !== opened.windowId) return;
-    stop();
-    const isElsewhere = gesture.window === undefined;
-    chrome.windows.update(gesture.window ?? opened.windowId, { focused: !isElsewhere }).catch(() => {});
+    // Nothing can name another program's window, but the desktop turns to it when a popup is minimized.
+    const returning =
+      gesture.window === undefined
+        ? chrome.windows.update(opened.windowId, before === undefined ? { state: 'minimized' } : { focused: false })
+        : chrome.windows.update(gesture.window, { focused: true });
+    returning.catch(() => {});
   };
-  const stop = onFrontChange(giveBack);
-  setTimeout(stop, ACTIVATION_MS);
+  // Chrome reports the change before the desktop makes it, and then again.
+  setTimeout(onFrontChange(giveBack), ACTIVATION_MS);
   giveBack();
 }
 
 export function watchPopups() {
   onFrontChange(() => {
-    for (const [tab, state] of hooked) {
-      if (state.isQuiet === !hasKeyboard(tab)) continue;
-      state.isQuiet = !state.isQuiet;
-      // The person's own last click there may still open something.
-      if (state.isQuiet) noteInput(tab);
-      for (const context of state.contexts.keys()) tell(tab, context, { type: 'quiet', isQuiet: state.isQuiet });
-    }
+    for (const [tab, state] of hooked) updateQuiet(tab, state);
   });
   chrome.tabs.onRemoved.addListener((closed) => {
     for (const [popup, { id, opener, context }] of pairs) {

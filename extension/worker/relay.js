@@ -6,6 +6,7 @@ import { noteWork } from './badge.js';
 import { onChange } from './changes.js';
 import { commands } from './commands.js';
 import { send } from './connection.js';
+import { coverPress } from './cover.js';
 import { detachAll } from './debugger.js';
 import { mendFence } from './fence.js';
 import { noteGesture } from './gestures.js';
@@ -43,7 +44,7 @@ export function reportError(error) {
 
 /**
  * What a tab's commands wait for, all of them, so that they keep their order.
- * @type {Map<number, Promise<void>>}
+ * @type {Map<number, Promise<unknown>>}
  */
 const holds = new Map();
 
@@ -51,7 +52,9 @@ const holds = new Map();
 async function run({ method, owner, tab, session, params = {} }) {
   if (Object.hasOwn(commands, method)) return commands[method]({ owner, tab, params });
   checkDebuggerCommand(owner, tab, method, params, session);
-  const hold = noteGesture(checkTab(owner, tab), method, params) ?? holds.get(tab);
+  const gesture = noteGesture(checkTab(owner, tab), method, params);
+  const cover = method.startsWith('Input.') ? coverPress(tab, params.type, gesture ?? holds.get(tab)) : undefined;
+  const hold = gesture || cover ? Promise.all([holds.get(tab), gesture, cover]) : holds.get(tab);
   if (hold) {
     holds.set(tab, hold);
     await hold.finally(() => holds.get(tab) === hold && holds.delete(tab));

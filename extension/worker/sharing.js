@@ -3,6 +3,7 @@
 import { allGrants, allow, allRequests, grantOf, isGranted, isThrowaway, narrow, revoke } from './access.js';
 import { ownerOf } from './broker-state.js';
 import { send } from './connection.js';
+import { isCover } from './cover.js';
 import { isWebUrl } from './guard.js';
 import { addLease, allLeases, leaseOf } from './leases.js';
 import { Refusal } from './refusal.js';
@@ -64,7 +65,7 @@ export function shareTab(owner, seen) {
  * @param {number} windowId
  */
 export async function follow(tabId, windowId) {
-  if (!ownerOfWindow(windowId)) return;
+  if (!ownerOfWindow(windowId) || isCover(tabId)) return;
   const tab = await chrome.tabs.get(tabId).catch(() => undefined);
   const owner = ownerOfWindow(windowId);
   if (!tab?.active || !owner) return;

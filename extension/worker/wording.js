@@ -8,8 +8,8 @@ export const CONSENTS = {
 };
 export const TASKS = { login: 'to sign in', confirm: 'to confirm', text: 'for an answer', pick: 'to pick on the page' };
 const PLACES = { own_tabs: 'open tabs of its own', tab: 'use your tab', window: 'use your window' };
-/** A notification cuts a longer title at its end, which is the part of a host that says whose it is. */
-const MAX_NOTIFIED_HOST = 30;
+/** A notification cuts a long text at its end, which is the part of a host that says whose it is. */
+const MAX_NOTIFIED_HOST = 28;
 
 /** @param {string[]} parts */
 function listed(parts) {
@@ -47,7 +47,10 @@ export function waitingPrompts({ owners, handoffs, loosening }) {
         request && (isAboutPorts ? `${name} asks about a port` : `${name} asks to ${wishOf(request, endOf)}`);
       return [
         ...(text ? [{ key: `${id} ${text}`, text }] : []),
-        ...approvals.map(({ id, action, site }) => ({ key: id, text: `${name} asks to ${action} on ${endOf(site)}` })),
+        ...approvals.map(({ id, action, site }) => ({
+          key: id,
+          text: `${name} asks, on ${endOf(site)}, to ${action}`,
+        })),
         ...openings.map(({ id, url }) => ({ key: id, text: `${name} asks to open ${endOf(new URL(url).host)}` })),
         ...userscripts
           .filter(({ kept }) => !kept)
