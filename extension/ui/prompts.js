@@ -38,7 +38,7 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
     el('header', '', el('h3', '', el('bdi', '', name), ` asks you ${TASKS[kind]}`), el('p', 'detail', site)),
     el('blockquote', '', message),
     kind === 'login' &&
-      el('p', 'detail', 'Sign in in its tab, through any site. The agent sees none that you have not allowed.'),
+      el('p', 'detail', 'Go through any site to sign in. The agent sees none that you have not allowed.'),
     kind === 'text' &&
       el('input', { name: 'answer', ariaLabel: 'Your answer', required: true, maxLength: 4000, autocomplete: 'off' }),
     kind === 'text' && el('p', 'detail', 'The agent gets what you type here. Type passwords only into the page.'),

@@ -30,6 +30,9 @@ async function raise(tab) {
   await lowering;
   const { active, windowId } = await chrome.tabs.get(tab);
   if (!active || hasKeyboard(tab)) return undefined;
+  // A popup window holds no second tab.
+  const { type } = await chrome.windows.get(windowId);
+  if (type !== 'normal') return undefined;
   // A tab that is created in front takes the keyboard too.
   const { id = -1 } = await chrome.tabs.create({ windowId, url: 'ui/cover.html', active: false });
   coverTabs.add(id);

@@ -60,7 +60,7 @@ function noteDocument({ tabId = -1, sessionId = '' }, method, params) {
  */
 export function noteGesture(lease, method, params) {
   if (!method.startsWith('Input.') && params.userGesture !== true) return undefined;
-  const quieting = noteInput(lease.tab);
+  const quieting = noteInput(lease.tab, params.type === 'mousePressed');
   const before = gestures.get(lease.tab);
   clearTimeout(before?.timer);
   const hosts = [...new Set([...(before?.hosts ?? []), hostOf(lease.url), ...(documents.get(lease)?.values() ?? [])])];

@@ -18,7 +18,7 @@ const ATTACH_TIMEOUT_MS = 2000;
 const ACTIVATION_MS = 2000;
 /** A page that is busy, or shows a dialog, must not hold its input up. */
 const QUIETING_TIMEOUT_MS = 500;
-/** The events of one action share one look at where the keyboard is. */
+/** Keys and moves in a row share one look at where the keyboard is. */
 const FOCUS_FRESH_MS = 250;
 const MAX_MESSAGE_LENGTH = 1 << 20;
 /** Messages that wait for a popup's first page. Later ones are dropped, as Chrome drops all. */
@@ -122,9 +122,10 @@ function updateQuiet(tab, state) {
 
 /**
  * @param {number} tab Is about to get an agent's input.
+ * @param {boolean} [isPress]
  * @returns {Promise<unknown> | undefined} What the input must wait for, if anything.
  */
-export function noteInput(tab) {
+export function noteInput(tab, isPress) {
   const state = hooked.get(tab);
   if (!state) return undefined;
   const note = () =>
@@ -135,7 +136,7 @@ export function noteInput(tab) {
     state.timer = undefined;
     updateQuiet(tab, state);
   }, GESTURE_MS);
-  if (Date.now() - state.checked < FOCUS_FRESH_MS) return undefined;
+  if (!isPress && Date.now() - state.checked < FOCUS_FRESH_MS) return undefined;
   state.checked = Date.now();
   const quieted = refreshFront()
     .then(note)
@@ -283,12 +284,13 @@ export async function undoActivation(opener, tab) {
   const before = opened.active ? formerTab(opened.windowId) : undefined;
   if (before !== undefined && before !== opener) await chrome.tabs.update(before, { active: true }).catch(() => {});
   if (!gesture || gesture.wasInFront || gesture.window === opened.windowId) return;
+  const { type } = await chrome.windows.get(opened.windowId).catch(() => ({ type: '' }));
   const giveBack = () => {
     if (focusedWindow() !== opened.windowId) return;
     // Nothing can name another program's window, but the desktop turns to it when a popup is minimized.
     const returning =
       gesture.window === undefined
-        ? chrome.windows.update(opened.windowId, before === undefined ? { state: 'minimized' } : { focused: false })
+        ? chrome.windows.update(opened.windowId, type === 'popup' ? { state: 'minimized' } : { focused: false })
         : chrome.windows.update(gesture.window, { focused: true });
     returning.catch(() => {});
   };
