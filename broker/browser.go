@@ -2,17 +2,20 @@ package broker
 
 import (
 	"cmp"
+	"context"
 	"net"
 	"slices"
 	"strconv"
-	"strings"
 
 	"tabwire/broker/internal/aftermath"
 	"tabwire/broker/internal/forward"
+	"tabwire/broker/internal/isolated"
+	"tabwire/broker/internal/secrets"
 
 	"tabwire/auth"
 	"tabwire/auth/fault"
 	"tabwire/auth/home"
+	"tabwire/auth/wsl"
 	"tabwire/bridge"
 	"tabwire/bridge/launch"
 	"tabwire/broker/api"
@@ -28,10 +31,7 @@ import (
 	"tabwire/extension"
 )
 
-const (
-	pairingSecretFile = "pairing.secret"
-	extensionFolder   = "extension"
-)
+const extensionFolder = "extension"
 
 var errBrowserExited error = &fault.Error{Code: fault.NoBrowser, Message: "the launched browser exited", Hint: "Start the broker again."}
 
@@ -39,12 +39,15 @@ var errBrowserExited error = &fault.Error{Code: fault.NoBrowser, Message: "the l
 type browserSide struct {
 	hub      *bridge.Hub
 	launched *launch.Browser
+	secrets  *secrets.Store
+	isolated *isolated.Manager
 }
 
 // engine is the real server.Engine.
 type engine struct {
 	*runner.Runner
 	*session.Manager
+	secrets *secrets.Store
 }
 
 // Hub is the broker's side of its browsers.
@@ -64,7 +67,7 @@ func WriteExtension(h home.Home) error {
 	if err != nil {
 		return err
 	}
-	secret, err := pairingSecret(h)
+	secret, err := auth.KeepPairingSecret(h)
 	if err != nil {
 		return err
 	}
@@ -76,18 +79,13 @@ func WriteExtension(h home.Home) error {
 	return extension.Write(ExtensionDir(h, settings), extension.Pairing{Port: port, Secret: secret})
 }
 
-func pairingSecret(h home.Home) (string, error) {
-	kept, err := keepSecret(h, pairingSecretFile, func() ([]byte, error) { return []byte(auth.NewSecret() + "\n"), nil })
-	return strings.TrimSpace(string(kept)), err
-}
-
 func (b *Broker) startBrowserSide(config Config, settings home.Settings, listener net.Listener) error {
 	port := listener.Addr().(*net.TCPAddr).Port
 	// A launching broker has a secret of its own, so the person's browser never obeys one that asks nobody.
 	secret := auth.NewSecret()
 	if !config.Launch {
 		var err error
-		if secret, err = pairingSecret(b.home); err != nil {
+		if secret, err = auth.KeepPairingSecret(b.home); err != nil {
 			return err
 		}
 		// Chrome may hold a good copy already, so a folder that is out of reach today does not stop the broker.
@@ -99,11 +97,21 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 	if err != nil {
 		return err
 	}
+	if b.secrets, err = secrets.Open(b.home); err != nil {
+		return err
+	}
 	b.hub = bridge.NewHub(hubConfig)
+	b.isolated, err = isolated.NewManager(b.life, isolated.Config{
+		Home: b.home, Hub: b.hub, BridgePort: port, Secret: secret, OwnPorts: b.ownPorts(),
+		Args: config.BrowserArgs, Env: config.BrowserEnv, Open: b.server.OpenToOwner, Log: b.log,
+	})
+	if err != nil {
+		return err
+	}
 	served := make(chan struct{})
 	go func() {
 		defer close(served)
-		_ = b.hub.Serve(listener) // It ends when the listener is closed.
+		_ = b.hub.Serve(b.isolated.Divert(listener)) // It ends when the listener is closed.
 	}()
 	b.cleanUps = append(b.cleanUps, func() {
 		_ = b.hub.Close()
@@ -115,14 +123,16 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 		}
 	}
 	sessions := session.NewManager(b.hub, b.log)
-	b.cleanUps = append(b.cleanUps, func() { sessions.Close() })
+	sessions.OnStart = b.isolated.Resume
+	b.cleanUps = append(b.cleanUps, b.isolated.Close, func() { sessions.Close() })
 	if err := b.startForwards(); err != nil {
 		return err
 	}
 	calls := runner.New(runner.Config{
 		Home: b.home, OwnPorts: b.ownPorts(), Owners: b.roster, Limits: config.Limits,
 		Hub: b.hub, Sessions: sessions, Spool: b.server.Spool, Log: b.log, Observe: observe,
-		Handlers: slices.Concat(ops.Handlers(), perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
+		Handlers: slices.Concat(ops.Handlers(b.secrets), b.secretHandlers(), b.isolated.Handlers(),
+			perf.Handlers(profile.NewLaunched(b.launched)), cdp.Handlers(), b.forwards.Handlers(), b.handlers()),
 		Forwards: b.forwards, PrepareTab: func(c *session.Call) { userscript.Prepare(page.Guard(c)) },
 		LateNotes: func(c *session.Call) []string { return aftermath.Late(page.Guard(c)) },
 	})
@@ -132,7 +142,7 @@ func (b *Broker) startBrowserSide(config Config, settings home.Settings, listene
 		return err
 	}
 	b.cleanUps = append(b.cleanUps, stopPages)
-	b.server.Runner, b.server.Engine = calls, engine{calls, sessions}
+	b.server.Runner, b.server.Isolated, b.server.Engine = calls, b.isolated, engine{calls, sessions, b.secrets}
 	return nil
 }
 
@@ -160,7 +170,11 @@ func observe(c *session.Call, run func(*session.Call) (api.Result, error)) (api.
 }
 
 func (b *Broker) startForwards() (err error) {
-	if b.forwards, err = forward.NewTable(forward.Config{Home: b.home, Hub: b.hub, Open: b.server.OpenToOwner, Log: b.log}); err == nil {
+	config := forward.Config{Home: b.home, Hub: b.hub, Open: b.server.OpenToOwner, Log: b.log}
+	if windows := (wsl.Windows{}); windows.Hosts() && b.launched == nil {
+		config.AwaitRelay = func(ctx context.Context, port int) error { return windows.AwaitRelay(ctx, port, b.ownPorts()[0]) }
+	}
+	if b.forwards, err = forward.NewTable(config); err == nil {
 		b.cleanUps = append(b.cleanUps, b.forwards.Close)
 	}
 	return err

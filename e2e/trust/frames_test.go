@@ -77,6 +77,9 @@ func sendAllInput(t *testing.T, agent *h.Agent) {
 		x, y := pointIn(i)
 		for _, op := range acting {
 			if given := (P{"x": x, "y": y, "target": nil}); hasParam(op, "x") && op != api.Scroll.Operation {
+				if op == api.Drag.Operation {
+					given["from"], given["to"] = nil, "#own"
+				}
 				refused(t, agent, op, given, fault.URLForbidden)
 			}
 			if given := (P{"target": "#" + way, "timeout": "50ms"}); accepts(op, given) {
@@ -108,6 +111,10 @@ func TestNoOperationReachesAFrameOutsideTheTokensSites(t *testing.T) {
 		given := P{"target": nil, "timeout": "300ms"}
 		if !op.Changes && !strings.HasSuffix(op.Name, "wait") && op != api.Assert.Operation {
 			given["timeout"] = "30s"
+			// The example's elements are not on this page, and a call would wait that long for them.
+			if hasParam(op, "from") && hasParam(op, "to") {
+				given["from"], given["to"] = "#own", "#iframe"
+			}
 		}
 		if !accepts(op, given) {
 			given["target"] = "body"

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -21,6 +23,10 @@ type givenParams struct {
 	op                     *api.Operation
 	values                 map[string][]string
 	fromStdin, keepNewline bool
+	// notes tell of doubts about the values.
+	notes []string
+	// secret names the parameter that only stdin may give.
+	secret string
 }
 
 type paramFlag struct {
@@ -45,6 +51,10 @@ func (f paramFlag) Type() string {
 func addParamFlags(command *cobra.Command, op *api.Operation) *givenParams {
 	given := &givenParams{op: op, values: map[string][]string{}}
 	for _, param := range op.Params() {
+		if param.Kind == api.KindSecret {
+			given.secret = param.Name
+			continue
+		}
 		flag := command.Flags().VarPF(paramFlag{given, param}, param.Flag(), "", strings.ReplaceAll(param.FullHelp(), "`", "'"))
 		if param.Type == api.TypeBoolean {
 			flag.NoOptDefVal = "true"
@@ -53,7 +63,7 @@ func addParamFlags(command *cobra.Command, op *api.Operation) *givenParams {
 			_ = command.RegisterFlagCompletionFunc(param.Flag(), cobra.FixedCompletions(param.Enum, cobra.ShellCompDirectiveNoFileComp))
 		}
 	}
-	if len(op.Args) > 0 {
+	if len(op.Args) > 0 && given.secret == "" {
 		command.Flags().BoolVar(&given.fromStdin, "stdin", false, "Read the last argument from stdin, which keeps a secret out of the process list")
 		command.Flags().BoolVar(&given.keepNewline, "keep-newline", false, "With --stdin, keep the final newline, as fill and paste do for several lines")
 	}
@@ -67,7 +77,9 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 			open = append(open, param)
 		}
 	}
+	typed := len(args)
 	args, err := g.withStdin(args, open, stdin)
+	piped := args[min(typed, len(args)):]
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +96,23 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 	}
 
 	params := map[string]any{}
+	if g.secret != "" {
+		if params[g.secret], err = readSecret(stdin); err != nil {
+			return nil, err
+		}
+	}
 	for name, values := range g.values {
-		if param, _ := g.op.Param(name); len(values) > 0 {
+		param, _ := g.op.Param(name)
+		for i, value := range values {
+			var note string
+			if !slices.Contains(piped, value) {
+				values[i], note = undoGitBash(param, value)
+			}
+			if note != "" {
+				g.notes = append(g.notes, note)
+			}
+		}
+		if len(values) > 0 {
 			if params[name], err = encodeParam(param, values); err != nil {
 				return nil, err
 			}
@@ -96,7 +123,7 @@ func (g *givenParams) params(args []string, stdin io.Reader) (json.RawMessage, e
 
 // withStdin adds stdin as the last argument when asked, or when required JSON is all that is missing.
 func (g *givenParams) withStdin(args []string, open []api.Param, stdin io.Reader) ([]string, error) {
-	wantsJSON := len(open) == 1 && open[0].Required && g.values[open[0].Name] == nil &&
+	wantsJSON := len(open) == 1 && g.isRequired(open[0]) && g.values[open[0].Name] == nil &&
 		(open[0].Type == api.TypeObjects || open[0].Type == api.TypeObject)
 	if wantsJSON && slices.Equal(args, []string{"-"}) {
 		args = nil
@@ -111,6 +138,10 @@ func (g *givenParams) withStdin(args []string, open []api.Param, stdin io.Reader
 	return append(args, text), err
 }
 
+func (g *givenParams) isRequired(param api.Param) bool {
+	return param.Required || (param.Unless != "" && g.values[param.Unless] == nil)
+}
+
 func withoutFinalNewline(text string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
 }
@@ -121,14 +152,14 @@ func readInput(stdin io.Reader) (string, error) {
 }
 
 func readWhole(stdin io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(stdin, maxStdinBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(stdin, unicode.BOMOverride(transform.Nop)), maxStdinBytes+1))
 	if err != nil {
 		return "", fault.New(fault.FileError, "cannot read stdin: %w", err)
 	}
 	if len(data) > maxStdinBytes {
 		return "", fault.New(fault.TooLarge, "stdin holds more than %d MiB", maxStdinBytes>>20)
 	}
-	return strings.TrimPrefix(string(data), "\uFEFF"), nil
+	return string(data), nil
 }
 
 func takesMany(param api.Param) bool { return param.IsList() || param.Type == api.TypeObject }
