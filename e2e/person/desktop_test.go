@@ -28,7 +28,7 @@ type desktop struct {
 var typedKey = regexp.MustCompile(`XmbLookupString gives 1 bytes: \(..\) "(.)"`)
 
 func newDesktop(t h.Scope) *desktop {
-	args := []string{"--window-position=0,0", "--window-size=1100,800", "--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SystemNotifications,NativeNotifications"}
+	args := []string{"--window-position=0,0", "--window-size=1100,800", "--disable-gpu", "--animation-duration-scale=0", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SystemNotifications,NativeNotifications"}
 	d := &desktop{Stack: h.NewStack(t, h.Options{AskConsent: true, Headed: true, BrowserArgs: args})}
 	h.Start(t, d.command("openbox", "--sm-disable"))
 	h.Eventually(t, "the window manager has the browser", func() bool {

@@ -51,7 +51,7 @@ func TestThePersonSignsInThroughSitesThatTheAgentNeverGets(t *testing.T) {
 	h.Equal(t, [3]any{done.State, done.Returned, done.URL}, [3]any{"done", true, home})
 	d.awaitNoApproval(t)
 	h.Equal(t, h.Call(agent, api.Access, nil).Sites, []string{"app.test"})
-	h.Lacks(t, agent.Text("console", nil)+agent.Text("network", nil), "secret", second)
+	h.Lacks(t, agent.Text("console", nil)+agent.Text("network", nil), "secret", "factor.test")
 	agent.Fails(fault.URLForbidden, "navigate", P{"url": provider})
 }
 

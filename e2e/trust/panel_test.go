@@ -9,7 +9,6 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/bridge"
-	"tabwire/broker/api"
 	h "tabwire/e2e/harness"
 	"tabwire/extension"
 )

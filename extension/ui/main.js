@@ -98,7 +98,7 @@ function promptParts({ owners, handoffs, loosening }) {
       owner.openings.map((opening) => part(opening.id, opening, () => openingPrompt(owner, opening))),
     ),
     ...handoffs.map((handoff) => {
-      const site = patternFor(tabs.find(({ id }) => id === handoff.tab)?.url ?? '') ?? '';
+      const site = patternFor(tabs.find(({ id }) => id === (handoff.popup ?? handoff.tab))?.url ?? '') ?? '';
       return part(handoff.id, [handoff, site], () => handoffPrompt(handoff, site));
     }),
     ...owners.flatMap(({ name, userscripts }) =>

@@ -30,7 +30,7 @@ export function approvalPrompt(owner, { id, tab, action, site }) {
  * @param {import('../worker/handoffs.js').Handoff} handoff
  * @param {string} site
  */
-export function handoffPrompt({ id, name, tab, kind, message, count, picks }, site) {
+export function handoffPrompt({ id, name, tab, popup = tab, kind, message, count, picks }, site) {
   const picked = Object.values(picks).flat();
   return form(
     'card prompt',
@@ -48,7 +48,7 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
     el(
       'div',
       'actions',
-      button('Show the tab', 'quiet lead', () => showTab(tab)),
+      button('Show the tab', 'quiet lead', () => showTab(popup)),
       button('Decline', '', (event) => decide(event, { action: 'answer', id, done: false })),
       consentButton(
         { login: 'Done', confirm: 'Confirm', text: 'Send', pick: 'Done' }[kind],

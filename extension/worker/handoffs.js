@@ -26,6 +26,7 @@ const MAX_LABEL_LENGTH = 80;
  * @property {string} text
  * @property {Record<number, string[]>} picks A label for each picked element, by frame.
  * @property {boolean} [hasLeft] The sign-in has been on a site that the owner may not use.
+ * @property {number} [popup] The tab where the sign-in is, if that is one of its popups.
  * @property {boolean} [returned] It ended by the person's coming back from there.
  */
 

@@ -11,6 +11,8 @@ export function hookPopups(bindingName, opener) {
   delete global[bindingName];
   if (!binding) return;
   const { parse, stringify } = JSON;
+  // A page may well declare variables of these names.
+  const { origin, parent } = global;
   /** @param {object} message */
   const tell = (message) => binding(stringify(message));
   const entrance = Symbol.for(bindingName);

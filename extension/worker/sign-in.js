@@ -2,6 +2,7 @@
 
 import { withdrawSite } from './access.js';
 import { permits } from './bounds.js';
+import { announce } from './changes.js';
 import { fenceStands } from './fence.js';
 import { finishSignIn, signInOf } from './handoffs.js';
 import { allLeases, leaseOf } from './leases.js';
@@ -24,15 +25,18 @@ function tabsOf(handoff) {
 }
 
 /** @param {import('./handoffs.js').Handoff} handoff */
-function isAway(handoff) {
-  return tabsOf(handoff).some(({ owner, tab, url }) => !permits(owner, blocked.get(tab) ?? url));
+function awayTabs(handoff) {
+  return tabsOf(handoff).filter(({ owner, tab, url }) => !permits(owner, blocked.get(tab) ?? url));
 }
 
 /** @param {number} tab Its handoff has just begun. */
 export async function beginSignIn(tab) {
   const handoff = signInOf(tab);
   if (!handoff) return;
-  handoff.hasLeft = isAway(handoff);
+  const away = awayTabs(handoff);
+  handoff.hasLeft = away.length > 0;
+  handoff.popup = away.find((lease) => lease.tab !== tab)?.tab;
+  announce();
   await fenceStands();
   for (const lease of tabsOf(handoff)) {
     const url = blocked.get(lease.tab);
@@ -49,9 +53,10 @@ function review(handoff) {
   const { tab, id } = handoff;
   clearTimeout(timers.get(tab));
   timers.delete(tab);
-  if (isAway(handoff)) handoff.hasLeft = true;
+  if (!leaseOf(handoff.popup ?? -1)) handoff.popup = undefined;
+  if (awayTabs(handoff).length) handoff.hasLeft = true;
   else if (handoff.hasLeft) {
-    const finish = () => timers.delete(tab) && !isAway(handoff) && finishSignIn(id);
+    const finish = () => timers.delete(tab) && !awayTabs(handoff).length && finishSignIn(id);
     timers.set(tab, setTimeout(finish, SETTLE_MS));
   }
 }

@@ -73,7 +73,11 @@ export const userscriptCommands = {
     const own = scripts.filter((script) => script.owner === owner);
     if (own.some((script) => script.id === id)) return;
     if (Date.now() - (refusals.get(owner) ?? 0) < QUIET_MS)
-      throw new Refusal('access_denied', 'the person has just said no');
+      throw new Refusal(
+        'access_denied',
+        'the person has just said no',
+        'Do not ask again unless the person tells you to.',
+      );
     if (js.length > MAX_SOURCE_LENGTH || own.filter((script) => script.kept && script.name !== name).length >= MAX_KEPT)
       throw new Refusal('too_large', `an owner may keep ${MAX_KEPT} scripts of ${MAX_SOURCE_LENGTH >> 10} KiB`);
     const others = scripts.filter((script) => script.owner !== owner || script.kept);

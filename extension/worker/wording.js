@@ -57,7 +57,11 @@ export function waitingPrompts({ owners, handoffs, loosening }) {
           .map(({ id }) => ({ key: id, text: `${name} asks to keep a script` })),
       ];
     }),
-    ...handoffs.map(({ id, name, kind, tab }) => ({ key: id, text: `${name} asks you ${TASKS[kind]}`, tab })),
+    ...handoffs.map(({ id, name, kind, tab, popup = tab }) => ({
+      key: id,
+      text: `${name} asks you ${TASKS[kind]}`,
+      tab: popup,
+    })),
     ...(loosening ? [{ key: 'policy', text: 'A looser site policy waits for you' }] : []),
   ];
 }

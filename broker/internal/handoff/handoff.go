@@ -118,6 +118,9 @@ func await(c *page.Call, id string, picks bool) (api.HandoffResult, error) {
 		return result, nil
 	case err != nil:
 		return result, err
+	case !known && c.Tab.Closed() && c.Tab.OpenerID() != "":
+		return result, fault.New(fault.TabNotFound, "the popup closed before the person answered").
+			WithHint("One does that when a sign-in is over. Look at its opener, tab %s.", c.Tab.OpenerID())
 	case !known && c.Tab.Closed():
 		return result, fault.New(fault.TabNotFound, "the tab closed before the person answered")
 	case !known:
