@@ -128,9 +128,9 @@ function updateQuiet(tab, state) {
 export function noteInput(tab, isPress) {
   const state = hooked.get(tab);
   if (!state) return undefined;
-  const note = () =>
-    gestures.set(tab, { time: Date.now(), isUsed: false, window: focusedWindow(), wasInFront: hasKeyboard(tab) });
-  note();
+  const keyboard = () => ({ window: focusedWindow(), wasInFront: hasKeyboard(tab) });
+  const gesture = { time: Date.now(), isUsed: false, ...keyboard() };
+  gestures.set(tab, gesture);
   clearTimeout(state.timer);
   state.timer = setTimeout(() => {
     state.timer = undefined;
@@ -139,7 +139,7 @@ export function noteInput(tab, isPress) {
   if (!isPress && Date.now() - state.checked < FOCUS_FRESH_MS) return undefined;
   state.checked = Date.now();
   const quieted = refreshFront()
-    .then(note)
+    .then(() => Object.assign(gesture, keyboard()))
     .then(() => updateQuiet(tab, state));
   return Promise.race([quieted, new Promise((resolve) => setTimeout(resolve, QUIETING_TIMEOUT_MS))]);
 }
