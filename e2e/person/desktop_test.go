@@ -28,7 +28,7 @@ type desktop struct {
 var typedKey = regexp.MustCompile(`XmbLookupString gives 1 bytes: \(..\) "(.)"`)
 
 func newDesktop(t h.Scope) *desktop {
-	args := []string{"--window-position=0,0", "--window-size=1100,800", "--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SystemNotifications,NativeNotifications"}
+	args := []string{"--window-position=0,0", "--window-size=1100,800", "--disable-gpu", "--animation-duration-scale=0", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SystemNotifications,NativeNotifications"}
 	d := &desktop{Stack: h.NewStack(t, h.Options{AskConsent: true, Headed: true, BrowserArgs: args})}
 	h.Start(t, d.command("openbox", "--sm-disable"))
 	h.Eventually(t, "the window manager has the browser", func() bool {
@@ -78,6 +78,9 @@ func (d *desktop) xdotool(t h.Scope, args ...string) string {
 func (d *desktop) turnTo(t *testing.T, window string) {
 	t.Helper()
 	d.xdotool(t, "windowactivate", "--sync", window)
+	d.mu.Lock()
+	d.typed.Reset()
+	d.mu.Unlock()
 	d.until(t, `chrome.windows.getAll().then((all) => all.some((each) => each.focused) === `+fmt.Sprint(window != d.editor)+`)`)
 }
 

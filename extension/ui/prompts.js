@@ -30,7 +30,7 @@ export function approvalPrompt(owner, { id, tab, action, site }) {
  * @param {import('../worker/handoffs.js').Handoff} handoff
  * @param {string} site
  */
-export function handoffPrompt({ id, name, tab, kind, message, count, picks }, site) {
+export function handoffPrompt({ id, name, tab, popup = tab, kind, message, count, picks }, site) {
   const picked = Object.values(picks).flat();
   return form(
     'card prompt',
@@ -38,7 +38,7 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
     el('header', '', el('h3', '', el('bdi', '', name), ` asks you ${TASKS[kind]}`), el('p', 'detail', site)),
     el('blockquote', '', message),
     kind === 'login' &&
-      el('p', 'detail', 'Sign in in its tab, through any site. The agent sees none that you have not allowed.'),
+      el('p', 'detail', 'Go through any site to sign in. The agent sees none that you have not allowed.'),
     kind === 'text' &&
       el('input', { name: 'answer', ariaLabel: 'Your answer', required: true, maxLength: 4000, autocomplete: 'off' }),
     kind === 'text' && el('p', 'detail', 'The agent gets what you type here. Type passwords only into the page.'),
@@ -48,7 +48,7 @@ export function handoffPrompt({ id, name, tab, kind, message, count, picks }, si
     el(
       'div',
       'actions',
-      button('Show the tab', 'quiet lead', () => showTab(tab)),
+      button('Show the tab', 'quiet lead', () => showTab(popup)),
       button('Decline', '', (event) => decide(event, { action: 'answer', id, done: false })),
       consentButton(
         { login: 'Done', confirm: 'Confirm', text: 'Send', pick: 'Done' }[kind],

@@ -11,6 +11,8 @@ export function hookPopups(bindingName, opener) {
   delete global[bindingName];
   if (!binding) return;
   const { parse, stringify } = JSON;
+  // A page may well declare variables of these names.
+  const { origin, parent } = global;
   /** @param {object} message */
   const tell = (message) => binding(stringify(message));
   const entrance = Symbol.for(bindingName);
@@ -117,7 +119,7 @@ export function hookPopups(bindingName, opener) {
     return /^_(self|parent|top)$/i.test(name) || frames.some((frame) => frame?.name === name);
   };
 
-  global.open = new Proxy(global.open, {
+  const hookedOpen = new Proxy(global.open, {
     apply(open, self, args) {
       const [url, name, features] = [diverted(args[0]), `${args[1] || '_blank'}`, `${args[2] ?? ''}`];
       if (!url || namesAFrame(name)) return Reflect.apply(open, self, args);
@@ -136,6 +138,12 @@ export function hookPopups(bindingName, opener) {
       send({ type: 'open', id, url, name: peer.name, hasReferrer });
       return peer.handle;
     },
+  });
+  global.open = hookedOpen;
+  // An inline handler's bare `open` is the document's, which with three arguments is the window's.
+  Document.prototype.open = new Proxy(Document.prototype.open, {
+    apply: (open, self, args) =>
+      self === document && args.length > 2 ? Reflect.apply(hookedOpen, window, args) : Reflect.apply(open, self, args),
   });
 
   /**

@@ -9,8 +9,8 @@ export const CONSENTS = {
 };
 export const TASKS = { login: 'to sign in', confirm: 'to confirm', text: 'for an answer', pick: 'to pick on the page' };
 const PLACES = { own_tabs: 'open tabs of its own', tab: 'use your tab', window: 'use your window' };
-/** A notification cuts a longer title at its end, which is the part of a host that says whose it is. */
-const MAX_NOTIFIED_HOST = 30;
+/** A notification cuts a long text at its end, which is the part of a host that says whose it is. */
+const MAX_NOTIFIED_HOST = 28;
 
 /** @param {string[]} parts */
 function listed(parts) {
@@ -48,14 +48,21 @@ export function waitingPrompts({ owners, handoffs, loosening }) {
         request && (isAboutPorts ? `${name} asks about a port` : `${name} asks to ${wishOf(request, endOf)}`);
       return [
         ...(text ? [{ key: `${id} ${text}`, text }] : []),
-        ...approvals.map(({ id, action, site }) => ({ key: id, text: `${name} asks to ${action} on ${endOf(site)}` })),
+        ...approvals.map(({ id, action, site }) => ({
+          key: id,
+          text: `${name} asks, on ${endOf(site)}, to ${action}`,
+        })),
         ...openings.map(({ id, url }) => ({ key: id, text: `${name} asks to open ${endOf(new URL(url).host)}` })),
         ...userscripts
           .filter(({ kept }) => !kept)
           .map(({ id }) => ({ key: id, text: `${name} asks to keep a script` })),
       ];
     }),
-    ...handoffs.map(({ id, name, kind, tab }) => ({ key: id, text: `${name} asks you ${TASKS[kind]}`, tab })),
+    ...handoffs.map(({ id, name, kind, tab, popup = tab }) => ({
+      key: id,
+      text: `${name} asks you ${TASKS[kind]}`,
+      tab: popup,
+    })),
     ...(loosening ? [{ key: 'policy', text: 'A looser site policy waits for you' }] : []),
   ];
 }
