@@ -101,6 +101,7 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	d.xdotool(t, "search", "--sync", "--onlyvisible", "--name", "^Blank")
 	mine.Until(`document.hasFocus()`)
 	agent.Eval(`blank.close()`)
+	d.until(t, `chrome.windows.getAll().then((all) => all.length === 1)`)
 	d.turnTo(t, d.editor)
 	blank := h.Call(agent, api.Click, P{"target": "input"}).NewTabs[0].ID
 	h.Eventually(t, "the popup is minimized, and the editor has the keyboard", func() bool {

@@ -39,9 +39,9 @@ func TestLookOnly(t *testing.T) {
 	agent.Fails(fault.URLForbidden, "fetch", P{"url": shop}, "only look")
 
 	t.Log("nor is a CDP client")
-	socket, _, err := websocket.Dial(h.Context(t), strings.TrimSpace(agent.CLI("cdp")), nil)
+	socket, _, err := websocket.Dial(h.Context(t), strings.TrimSpace(agent.CLI("cdp")), nil) //nolint:bodyclose // Dial closes it.
 	h.Check(t, err)
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	h.Check(t, socket.Write(h.Context(t), websocket.MessageText, fmt.Appendf(nil, `{"id": 1, "method": "Target.createTarget", "params": {"url": %q}}`, shop)))
 	_, reply, err := socket.Read(h.Context(t))
 	h.Check(t, err)

@@ -7,7 +7,6 @@ const activeTabs = new Map();
 /** @type {Set<() => void>} */
 const listeners = new Set();
 let focused = NO_WINDOW;
-let moves = 0;
 
 /** @returns {number | undefined} Nothing while another program has the keyboard. */
 export function focusedWindow() {
@@ -44,9 +43,8 @@ function changed() {
 
 /** On Linux, Chrome's events miss some moves to another program, and report some that did not happen. */
 export async function refreshFront() {
-  const asked = moves;
   const { id = NO_WINDOW } = (await chrome.windows.getAll()).find((each) => each.focused) ?? {};
-  if (asked !== moves || id === focused) return;
+  if (id === focused) return;
   focused = id;
   changed();
 }
@@ -62,7 +60,6 @@ export function watchFront() {
   });
   chrome.windows.onFocusChanged.addListener((windowId) => {
     focused = windowId;
-    moves++;
     changed();
     if (windowId === NO_WINDOW) refreshFront();
   });

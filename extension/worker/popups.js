@@ -16,6 +16,7 @@ const GESTURE_MS = 6000;
 const ATTACH_TIMEOUT_MS = 2000;
 /** How long after Chrome has opened a window the desktop may still give it the keyboard. */
 const ACTIVATION_MS = 2000;
+const ACTIVATION_POLL_MS = 100;
 /** A page that is busy, or shows a dialog, must not hold its input up. */
 const QUIETING_TIMEOUT_MS = 500;
 /** Keys and moves in a row share one look at where the keyboard is. */
@@ -285,7 +286,8 @@ export async function undoActivation(opener, tab) {
   if (before !== undefined && before !== opener) await chrome.tabs.update(before, { active: true }).catch(() => {});
   if (!gesture || gesture.wasInFront || gesture.window === opened.windowId) return;
   const { type } = await chrome.windows.get(opened.windowId).catch(() => ({ type: '' }));
-  const giveBack = () => {
+  const giveBack = async () => {
+    await refreshFront();
     if (focusedWindow() !== opened.windowId) return;
     // Nothing can name another program's window, but the desktop turns to it when a popup is minimized.
     const returning =
@@ -294,8 +296,9 @@ export async function undoActivation(opener, tab) {
         : chrome.windows.update(gesture.window, { focused: true });
     returning.catch(() => {});
   };
-  // Chrome reports the change before the desktop makes it, and then again.
-  setTimeout(onFrontChange(giveBack), ACTIVATION_MS);
+  // Chrome reports the change before the desktop makes it, and may say nothing when it does.
+  const polling = setInterval(giveBack, ACTIVATION_POLL_MS);
+  setTimeout(() => clearInterval(polling), ACTIVATION_MS);
   giveBack();
 }
 
