@@ -96,13 +96,18 @@ cross:
 
 # What is too slow for `make test`: the released files as a user gets them, and other makers' programs reading what tabwire writes.
 AGENTS := $(TOOLS)/agents
+DEV_SERVERS := $(TOOLS)/dev-servers
 LIGHTHOUSE_VERSION := 12.8.2
 LIGHTHOUSE := $(TOOLS)/lighthouse-$(LIGHTHOUSE_VERSION)/node_modules/.bin/lighthouse
-test-dist: cross dist $(ACTIONLINT) $(AGENTS)/node_modules/.bin/gemini $(LIGHTHOUSE)
+test-dist: cross dist $(ACTIONLINT) $(AGENTS)/node_modules/.bin/gemini $(LIGHTHOUSE) $(DEV_SERVERS)/node_modules/.bin/next node_modules/.package-lock.json
 	@sh .ci/install.sh dist
 	$(ACTIONLINT) -shellcheck shellcheck
 	shellcheck deploy/devcontainer/tabwire/*.sh
-	TABWIRE_TEST_LIGHTHOUSE=$(LIGHTHOUSE) go test -tags dist -count 1 -timeout 20m ./e2e/dist
+	TABWIRE_TEST_LIGHTHOUSE=$(LIGHTHOUSE) TABWIRE_TEST_DEV_SERVERS=$(DEV_SERVERS) go test -tags dist -count 1 -timeout 20m ./e2e/dist
+	go test -tags dist -count 1 ./e2e/cdp -run Isolated
+
+$(DEV_SERVERS)/node_modules/.bin/next: | test-tools
+	npm install --ignore-scripts --no-audit --no-fund --prefix $(DEV_SERVERS) next@16.5.3 react@19.3.1 react-dom@19.3.1 webpack@5.114.4 webpack-cli@6.0.1 webpack-dev-server@5.2.2
 
 $(AGENTS)/node_modules/.bin/gemini: | test-tools
 	npm install --ignore-scripts --no-audit --no-fund --prefix $(AGENTS) @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33 @google/gemini-cli@0.72.0

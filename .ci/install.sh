@@ -11,6 +11,7 @@ node nodejs
 npm npm
 Xvfb xvfb
 xdotool xdotool
+openbox openbox
 ffmpeg ffmpeg
 ssh openssh-client
 sshd openssh-server

@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test, test-dist]
+        target: [test, test-race, test-dist]
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:

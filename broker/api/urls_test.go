@@ -14,6 +14,7 @@ var notLoaded = []string{
 	"assert url", "har match", "history text", "network match", "network.wait match", "rules.add match", "rules.replay match", "wait url", "watch.start url",
 	// Site patterns, and hosts that the browser never sees.
 	"access.request site", "forward host", "forward.stop host", "invite address", "invite site", "policy.allow site", "policy.deny site", "policy.remove site",
+	"secret.set site",
 	// No address at all.
 	"cdp.send target_id", "dom attribute",
 }

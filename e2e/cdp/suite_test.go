@@ -48,7 +48,10 @@ func bothWays(t *testing.T, suite string, atLeast int, compare func(t *testing.T
 	plain.Env = []string{"TABWIRE_CDP_URL=" + direct()}
 	waitDirect := start(t, plain.Command(t.Context(), "node", script(suite)))
 	waitTunnel := start(t, remote.Command(t.Context(), h.Binary(), "cdp", "--", "node", script(suite)))
-	want, got := waitDirect(), waitTunnel()
+	compareRuns(t, waitDirect(), waitTunnel(), atLeast, compare)
+}
+
+func compareRuns(t *testing.T, want, got []outcome, atLeast int, compare func(t *testing.T, name, direct, tunnel string)) {
 	h.Equal(t, len(got), len(want))
 	for i := range want {
 		t.Run(want[i].Name, func(t *testing.T) {

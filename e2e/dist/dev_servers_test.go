@@ -15,7 +15,7 @@ import (
 )
 
 // serveProject runs a dev server on a copy of a project, inside the folder that has its packages.
-func serveProject(t *testing.T, project string, args ...string) (agent *h.Agent, url, root string) {
+func serveProject(t *testing.T, project string, args ...string) (agent *h.Agent, root string) {
 	installed := os.Getenv("TABWIRE_TEST_DEV_SERVERS")
 	if installed == "" {
 		t.Fatal("TABWIRE_TEST_DEV_SERVERS must name the folder with webpack and Next.js, as `make test-dist` has it")
@@ -30,9 +30,10 @@ func serveProject(t *testing.T, project string, args ...string) (agent *h.Agent,
 	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	h.Check(t, server.Start())
 	t.Cleanup(func() { _, _ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL), server.Wait() })
-	agent, url = h.Shared().Agent(t), "http://localhost:"+port+"/"
+	agent = h.Shared().Agent(t)
+	url := "http://localhost:" + port + "/"
 	h.Eventually(t, "the server listens", func() bool { return agent.Try(api.FormatText, "navigate", h.P{"url": url, "timeout": "3m"}).OK })
-	return agent, url, root
+	return agent, root
 }
 
 // showsOverlay waits for an overlay that names a place, and returns the outline with it.
@@ -52,7 +53,7 @@ func breakFile(t *testing.T, root, file string) {
 }
 
 func TestWebpacksErrorsLeadToTheirLines(t *testing.T) {
-	agent, _, root := serveProject(t, "webpack", "serve", "--mode", "development", "--devtool", "source-map", "--host", "127.0.0.1")
+	agent, root := serveProject(t, "webpack", "serve", "--mode", "development", "--devtool", "source-map", "--host", "127.0.0.1")
 	// webpack builds a fresh copy twice, and reloads the page.
 	h.Eventually(t, "a click reports the overlay", func() bool {
 		agent.Try(api.FormatText, "reload", nil)
@@ -64,7 +65,7 @@ func TestWebpacksErrorsLeadToTheirLines(t *testing.T) {
 }
 
 func TestNextsComponentsAndErrorsLeadToTheirLines(t *testing.T) {
-	agent, _, root := serveProject(t, "next", "dev", "--hostname", "127.0.0.1")
+	agent, root := serveProject(t, "next", "dev", "--hostname", "127.0.0.1")
 	var drawer string
 	h.Eventually(t, "the page is hydrated", func() bool {
 		drawer = agent.Try(api.FormatText, "inspect.component", h.P{"target": "text=More"}).Text

@@ -35,3 +35,28 @@ func TestLighthouseScoresAPageAndSaysWhenItIsMissing(t *testing.T) {
 	h.Contains(t, result.Text(), "Lighthouse "+strings.TrimSpace(run(t, command(t, program, "--version")))+":", "accessible name")
 	h.Contains(t, read(t, agent.Machine.Dir, "lighthouse.html"), "Lighthouse Report")
 }
+
+func TestLighthousesOwnCommandRunsInAnIsolatedBrowser(t *testing.T) {
+	island := h.Shared().NewIsland(t)
+	site := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<!doctype html><title>Shop</title><h1>Shop</h1><button style="width: 60px; height: 60px"></button>`)
+	})}
+	listener := island.Listen("127.0.0.1:3000")
+	go func() { _ = site.Serve(listener) }()
+	defer site.Close()
+	output, err := island.Tabwire(t.Context(), "cdp", "--isolated", "--", os.Getenv("TABWIRE_TEST_LIGHTHOUSE"),
+		"http://localhost:3000", "--quiet", "--no-enable-error-reporting", "--output=json", "--output-path="+island.Dir+"/report.json").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	var report struct {
+		Categories, Audits map[string]struct{ Score *float64 }
+	}
+	h.Check(t, json.Unmarshal([]byte(read(t, island.Dir, "report.json")), &report))
+	for _, category := range []string{"performance", "accessibility", "best-practices", "seo"} {
+		if report.Categories[category].Score == nil {
+			t.Errorf("%s has no score", category)
+		}
+	}
+	h.Equal(t, *report.Audits["button-name"].Score, 0)
+}

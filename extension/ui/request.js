@@ -51,7 +51,7 @@ function address(url) {
  * @param {FrontTab} front
  */
 export function requestLines(owner, request, front) {
-  const { place, sites, url = '', reason } = request;
+  const { place, sites, consents, url = '', reason } = request;
   const site = patternFor(front.url);
   const isHere = owner.remote && sites.some((each) => /(^|\.)localhost:|^127\./.test(each));
   /** @type {(term: string, ...text: import('./dom.js').Child[]) => HTMLElement[]} */
@@ -60,6 +60,7 @@ export function requestLines(owner, request, front) {
     ...(place === 'tab' ? fact('Tab', site ? el('bdi', '', front.title) : 'Not a web page', site && ` · ${site}`) : []),
     ...(URL.canParse(url) ? fact('It tried', address(url)) : []),
     ...(isHere ? fact('Note', 'That is a program on this computer.') : []),
+    ...(consents.includes('isolated') ? fact('Note', 'Those have none of your data, and use its network.') : []),
     ...(reason ? fact('It says', el('q', '', reason)) : []),
   ];
   return [heading(owner, ` asks to ${wishOf(request)}`), facts.length > 0 && el('dl', '', ...facts)];

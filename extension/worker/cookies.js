@@ -66,7 +66,7 @@ function strip(message) {
   }
   // Clients take the size of the headers from this text.
   message.headersText &&= message.headersText.replace(
-    /(\nset-cookie:)([^\r\n]*)/gi,
+    /^(set-cookie:)([^\r\n]*)/gim,
     (/** @type {string} */ _, /** @type {string} */ name, /** @type {string} */ value) =>
       name + '*'.repeat(value.length),
   );

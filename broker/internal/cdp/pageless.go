@@ -51,7 +51,7 @@ func (p *pageless) remember(origin string, cookies []jar.CookieParam) {
 	if p.set == nil {
 		p.set = map[string][]jar.CookieParam{}
 	}
-	all := append(p.set[origin], cookies...)
+	all := slices.Concat(p.set[origin], cookies)
 	p.set[origin] = all[max(len(all)-maxPageless, 0):]
 }
 

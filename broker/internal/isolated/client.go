@@ -315,8 +315,8 @@ func (c *client) fromBrowser(session string, data []byte) {
 		return
 	}
 	if session == c.root {
-		rest, _ := launch.SplitSession(data)
-		data = append(rest, '}')
+		data, _ = launch.SplitSession(data)
+		data = append(data, '}')
 	}
 	c.toClient(c.traffic.withTrueFailure(data))
 	if session == c.root && bytes.HasPrefix(data, []byte(`{"method":"Inspector.detached"`)) {

@@ -168,8 +168,8 @@ func (m *masker) archive(content []byte) []byte {
 			left -= file.UncompressedSize64
 			plain, _ = fs.ReadFile(archive, file.Name) // What cannot be read is copied as it is.
 		}
-		if masked := plain; http.DetectContentType(plain) != "application/zip" {
-			if masked = m.content(plain); !bytes.Equal(masked, plain) {
+		if http.DetectContentType(plain) != "application/zip" {
+			if masked := m.content(plain); !bytes.Equal(masked, plain) {
 				entry, _ := packer.CreateHeader(&zip.FileHeader{Name: file.Name, Method: zip.Deflate, Modified: file.Modified}) // Memory takes any write.
 				_, _ = entry.Write(masked)
 				changed = true

@@ -69,3 +69,11 @@ test('writes a trace', async ({ page, context }, info) => {
   await context.tracing.stop({ path: info.outputPath('trace.zip') });
   expect(statSync(info.outputPath('trace.zip')).size).toBeGreaterThan(1000);
 });
+
+test('ignores what another context stored', async ({ page, browser }) => {
+  const other = await browser.newPage({ storageState: undefined });
+  await other.goto('/');
+  await other.evaluate(() => localStorage.setItem('basket', '9'));
+  expect(await page.evaluate(() => localStorage.basket)).toBe('2');
+  await other.close();
+});
