@@ -12,13 +12,6 @@ import (
 // ErrDetached is inside the error of a command whose tab lost the debugger before it answered.
 var ErrDetached = errors.New("the debugger was detached from the tab")
 
-// Chrome keeps response bodies in the tab's own process, up to these sizes.
-const (
-	maxBodyBytes      = 16 << 20
-	maxAllBodiesBytes = 64 << 20
-	maxPostDataBytes  = 64 << 10
-)
-
 // debugging is all that is known of a tab while the debugger is attached. The tab's mutex guards it.
 type debugging struct {
 	tab  *Tab

@@ -57,7 +57,7 @@ func (t *Tab) Frames() []*Frame {
 	if t.attached == nil || t.attached.main == nil {
 		return nil
 	}
-	return t.attached.main.appendTree(nil)
+	return t.attached.main.tree()
 }
 
 // Frame returns the frame with that id, or nil.
@@ -122,22 +122,21 @@ func (f *Frame) lock() (unlock func()) {
 	return f.debugging.tab.mu.Unlock
 }
 
-func (f *Frame) children() []*Frame {
-	var children []*Frame
+// tree lists the frame and its descendants, each before its children.
+func (f *Frame) tree() (frames []*Frame) {
+	children := map[string][]*Frame{}
 	for _, frame := range f.debugging.frames {
-		if frame.parentID == f.ID {
-			children = append(children, frame)
+		children[frame.parentID] = append(children[frame.parentID], frame)
+	}
+	var add func(*Frame)
+	add = func(frame *Frame) {
+		frames = append(frames, frame)
+		slices.SortFunc(children[frame.ID], func(a, b *Frame) int { return cmp.Compare(a.order, b.order) })
+		for _, child := range children[frame.ID] {
+			add(child)
 		}
 	}
-	slices.SortFunc(children, func(a, b *Frame) int { return cmp.Compare(a.order, b.order) })
-	return children
-}
-
-func (f *Frame) appendTree(frames []*Frame) []*Frame {
-	frames = append(frames, f)
-	for _, child := range f.children() {
-		frames = child.appendTree(frames)
-	}
+	add(f)
 	return frames
 }
 
@@ -148,7 +147,7 @@ func (f *Frame) moveTo(target *Target) {
 }
 
 func (f *Frame) removeChildren() {
-	for _, descendant := range f.appendTree(nil)[1:] {
+	for _, descendant := range f.tree()[1:] {
 		delete(f.debugging.frames, descendant.ID)
 	}
 }

@@ -23,7 +23,7 @@ import (
 // proved the pairing secret, and the secret never crosses.
 //
 //	extension → {"version": 1, "nonce": E}
-//	broker    → {"version": 1, "nonce": B, "proof": HMAC-SHA256(secret, "tabwire broker PORT E B")}
+//	broker    → {"version": 1, "nonce": B, "proof": HMAC-SHA256(secret, "tabwire broker PORT E B"), "lines": true}
 //	extension → {"proof": HMAC-SHA256(secret, "tabwire extension PORT E B")}
 //	extension → {"profile": …, "access": …, "leases": […]}
 const (
@@ -41,6 +41,8 @@ type greeting struct {
 	Version int    `json:"version,omitempty"`
 	Nonce   string `json:"nonce,omitempty"`
 	Proof   string `json:"proof,omitempty"`
+	// Lines lets the extension put several messages into one, a line each.
+	Lines bool `json:"lines,omitempty"`
 }
 
 // messenger is the part of a WebSocket that the handshake uses.
@@ -140,7 +142,7 @@ func (h *Hub) exchangeProofs(ctx context.Context, peer messenger, port int) erro
 		return errors.New("no nonce, or no pairing secret")
 	}
 	nonce := rand.Text()
-	challenge, err := json.Marshal(greeting{Version: protocolVersion, Nonce: nonce, Proof: proof(h.secret, "broker", port, hello.Nonce, nonce)})
+	challenge, err := json.Marshal(greeting{Version: protocolVersion, Nonce: nonce, Proof: proof(h.secret, "broker", port, hello.Nonce, nonce), Lines: true})
 	if err == nil {
 		err = peer.Write(ctx, websocket.MessageText, challenge)
 	}

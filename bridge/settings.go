@@ -72,6 +72,17 @@ type layer struct {
 	params any
 }
 
+func (s *settings) any(matches func(method string) bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, stack := range s.stacks {
+		if matches(stack[len(stack)-1].method) {
+			return true
+		}
+	}
+	return false
+}
+
 // IsSetting reports whether a command's effect is one that Layer can undo.
 func IsSetting(method string) bool {
 	_, known := neutralSettings[method]

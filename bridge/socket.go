@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	fastjson "github.com/segmentio/encoding/json"
 
 	"tabwire/auth/fault"
 )
@@ -16,6 +18,8 @@ import (
 const (
 	// maxMessageBytes fits a full-page screenshot, or a large page's accessibility tree.
 	maxMessageBytes = 128 << 20
+	// maxKeptBufferBytes fits a piece of a stream.
+	maxKeptBufferBytes = 2 << 20
 	// maxQueuedCommands is far above what a working extension leaves unread.
 	maxQueuedCommands = 4096
 	// pingInterval also keeps the worker alive: Chrome stops one that gets no real message for 30 s.
@@ -100,24 +104,43 @@ func (s *socket) run(handle func(*message)) error {
 }
 
 func (s *socket) read(handle func(*message)) error {
+	var buffer bytes.Buffer
 	for {
-		_, data, err := s.ws.Read(s.life)
+		_, frame, err := s.ws.Reader(s.life)
+		if err == nil {
+			_, err = buffer.ReadFrom(frame)
+		}
 		if err != nil {
 			return err
 		}
 		s.silentPings.Store(0)
-		received := new(message)
-		if err := json.Unmarshal(data, received); err != nil {
-			return err
+		for line := range bytes.Lines(buffer.Bytes()) {
+			received, err := parseMessage(line)
+			if err != nil {
+				return err
+			}
+			s.deliver(received, handle)
 		}
-		if received.ID == 0 {
-			handle(received)
-		} else if reply := s.forget(received.ID); reply != nil {
-			reply <- received
-		} else if done, ok := s.relayed.LoadAndDelete(received.ID); ok {
-			done.(func(*message))(received)
+		if buffer.Reset(); buffer.Cap() > maxKeptBufferBytes {
+			buffer = bytes.Buffer{}
 		}
 	}
+}
+
+func (s *socket) deliver(received *message, handle func(*message)) {
+	if received.ID == 0 {
+		handle(received)
+	} else if reply := s.forget(received.ID); reply != nil {
+		reply <- received
+	} else if done, ok := s.relayed.LoadAndDelete(received.ID); ok {
+		done.(func(*message))(received)
+	}
+}
+
+// parseMessage copies what it keeps. Every owner's messages wait meanwhile, so it uses the faster parser.
+func parseMessage(line []byte) (*message, error) {
+	received := new(message)
+	return received, fastjson.Unmarshal(line, received)
 }
 
 // write has the socket's own context: the library closes a connection whose writer's context ends.
@@ -229,6 +252,12 @@ func (p *Pending) Wait(ctx context.Context, result any) error {
 	return err
 }
 
+func (p *Pending) abandon() {
+	if p.socket != nil {
+		p.socket.forget(p.id)
+	}
+}
+
 func (p *Pending) decode(reply *message, result any) error {
 	switch {
 	case reply.Error == nil && (result == nil || reply.Result == nil):
@@ -239,7 +268,7 @@ func (p *Pending) decode(reply *message, result any) error {
 			*raw = reply.Result
 			return nil
 		}
-		return json.Unmarshal(reply.Result, result)
+		return fastjson.Unmarshal(reply.Result, result)
 	case reply.Error.Code != "" && reply.Error.Hint != "":
 		return fault.New(reply.Error.Code, "%s", reply.Error.Message).WithHint("%s", reply.Error.Hint)
 	case reply.Error.Code != "":

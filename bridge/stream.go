@@ -5,19 +5,33 @@ import (
 	"io"
 )
 
-// streamPieceBytes keeps each message from the extension small, so that other calls pass between them.
-const streamPieceBytes = 512 << 10
+const (
+	// streamPieceBytes keeps each message from the extension small, so that other calls pass between them.
+	streamPieceBytes = 256 << 10
+	// streamPiecesAhead lets Chrome, the extension and the broker each work on one.
+	streamPiecesAhead = 3
+)
 
 // CopyStream writes what is left of one of Chrome's IO streams. The caller closes the stream.
 func (t *Target) CopyStream(ctx context.Context, to io.Writer, handle string) error {
+	var asked []*Pending
+	defer func() {
+		for _, pending := range asked {
+			pending.abandon()
+		}
+	}()
 	for {
+		for len(asked) < streamPiecesAhead {
+			asked = append(asked, t.Start("IO.read", Params{"handle": handle, "size": streamPieceBytes}))
+		}
 		var piece struct {
 			Data               string
 			Base64Encoded, EOF bool
 		}
-		if err := t.Send(ctx, "IO.read", Params{"handle": handle, "size": streamPieceBytes}, &piece); err != nil {
+		if err := asked[0].Wait(ctx, &piece); err != nil {
 			return err
 		}
+		asked = asked[1:]
 		content, err := Body{Body: piece.Data, Base64Encoded: piece.Base64Encoded}.Bytes()
 		if err == nil {
 			_, err = to.Write(content)

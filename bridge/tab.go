@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"tabwire/auth/fault"
 )
 
@@ -55,6 +57,7 @@ type Tab struct {
 	url      string
 	attached *debugging
 	pins     int
+	hearers  [hearings]int
 	answer   *Answer
 }
 
@@ -69,10 +72,18 @@ type Event struct {
 const (
 	EventDetached = "debugger.detached"
 	EventClosed   = "tabs.released"
+	// EventDropped has a Dropped.
+	EventDropped = "events.dropped"
 )
 
+// Dropped counts what the extension left out of a flood. Detached says that it could not keep up even so.
+type Dropped struct {
+	Console, Errors, Messages int
+	Detached                  bool
+}
+
 // Decode reads the event's parameters, and reports whether they fit.
-func (e Event) Decode(params any) bool { return json.Unmarshal(e.Params, params) == nil }
+func (e Event) Decode(params any) bool { return fastjson.Unmarshal(e.Params, params) == nil }
 
 func newTab(browser *Browser, from lease, opener *Tab, order int) *Tab {
 	tab := &Tab{
@@ -214,6 +225,7 @@ func (t *Tab) handle(received *message) {
 	case EventDetached:
 		t.detached(fault.New(fault.BrowserError, "%w", ErrDetached))
 		return
+	case EventDropped:
 	case "tabs.navigated":
 		var navigated struct{ URL string }
 		if event.Decode(&navigated) {

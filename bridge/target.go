@@ -27,6 +27,7 @@ type Target struct {
 	domains   domains
 	announced announced
 	settings  settings
+	heard     heard
 	holds     atomic.Int32
 }
 
@@ -85,7 +86,9 @@ func (t *Target) start(interrupted context.Context, limit int, method string, pa
 
 func (t *Target) command(method string, params any) command {
 	cmd := t.Tab().command(t.Layer(nil, method, params))
-	cmd.Session = t.Session
+	if cmd.Session = t.Session; strings.HasPrefix(method, "Network.") && IsSetting(method) {
+		t.settleHearing()
+	}
 	return cmd
 }
 
@@ -101,9 +104,7 @@ func (t *Target) prepare() {
 		t.Post("Log.enable", nil)
 	}
 	t.Post("Runtime.enable", nil)
-	t.Post("Network.enable", Params{
-		"maxResourceBufferSize": maxBodyBytes, "maxTotalBufferSize": maxAllBodiesBytes, "maxPostDataSize": maxPostDataBytes,
-	})
+	t.settleHearing()
 	t.Post("Target.setAutoAttach", Params{
 		"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true,
 		// A service worker or a shared one also serves the person's other tabs.

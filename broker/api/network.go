@@ -51,6 +51,12 @@ var (
 		Details: "Chrome's debugging bar stays while it is on. It keeps the newest 32 MiB of bodies.",
 		Group:   GroupNetwork, Scope: auth.ScopeNetwork, PreparesTab: true,
 	})
+	NetworkLog = declare[NetworkLogParams, Done](NeedsToken, changes, trusted, Spec{
+		Name: "network.log", Summary: "Turn the logging of the session's requests off, or on again.",
+		Details: "Logging doubles the load time of a page of many small requests. While it is off, actions neither report nor wait for requests, " +
+			"`navigate` gives no HTTP status, and what reads the record is refused.",
+		Example: `{"off": true}`, Group: GroupNetwork, Scope: auth.ScopeRead,
+	})
 	HAR = declare[HARParams, HARResult](NeedsTab, readOnly, trusted, Spec{
 		Name: "har", Summary: "Save the tab's requests as HAR 1.2.",
 		Details: "Cookies, credentials and secrets in queries and bodies are redacted unless `reveal` is set. " +
@@ -156,7 +162,7 @@ func gapNote(gaps int) string {
 	if gaps == 0 {
 		return ""
 	}
-	return "requests made while the tab was left idle are missing; `network capture` keeps recording"
+	return "requests made while the tab was left idle, or the log was off, are missing; `network capture` keeps recording"
 }
 
 func stringsOf[T fmt.Stringer](items []T) []string {
@@ -165,6 +171,11 @@ func stringsOf[T fmt.Stringer](items []T) []string {
 		lines[i] = item.String()
 	}
 	return lines
+}
+
+// NetworkLogParams is the parameters of NetworkLog.
+type NetworkLogParams struct {
+	Off bool `json:"off,omitempty" help:"Stop logging"`
 }
 
 // NetworkShowParams is the parameters of NetworkShow.

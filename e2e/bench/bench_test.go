@@ -15,7 +15,7 @@ const roundTrip = 50 * time.Millisecond
 
 var (
 	rounds       = flag.Int("rounds", 9, "how often each tool takes its turn at each measure")
-	only         = flag.String("only", "", "run only the parts that match: local, tokens, loop, distant, script")
+	only         = flag.String("only", "", "run only the parts that match: local, tokens, memory, loop, distant, script, commands, modules, floods, frames, download, isolated")
 	agentBrowser = flag.String("agent-browser", "", "path of agent-browser's native binary")
 	update       = flag.Bool("update", false, "write the figures and the chart into docs")
 )
@@ -39,16 +39,19 @@ func BenchmarkScoreboard(b *testing.B) {
 		b.Fatal("the peers are missing: run `make bench`, which installs them")
 	}
 	r := &run{B: b, site: h.NewSite(b), laptop: startLaptop(b)}
-	r.tabwire, r.peers, r.raw = r.laptop.join(b, 0), startPeers(b, 0), startRaw(b)
+	r.tabwire, r.peers, r.raw = r.laptop.join(b, "near", 0), startPeers(b, 0), startRaw(b)
 	for _, part := range []struct {
 		name    string
 		measure func()
-	}{{"local", r.measureLocal}, {"tokens", r.measureTokens}, {"loop", r.measureLoop}, {"distant", r.measureDistant}, {"script", r.measureScript}} {
+	}{
+		{"local", r.measureLocal}, {"commands", r.measureCommands}, {"tokens", r.measureTokens}, {"memory", r.measureMemory},
+		{"loop", r.measureLoop}, {"distant", r.measureDistant}, {"script", r.measureScript},
+		{"modules", r.measureModules}, {"floods", r.measureFloods}, {"frames", r.measureFrames}, {"download", r.measureDownload}, {"isolated", r.measureIsolated},
+	} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			part.measure()
 		}
 	}
-	r.measureMemory()
 	fmt.Println(r.report.markdown(machine(b)) + "\n\n" + r.report.verdicts())
 	if *update {
 		r.report.publish(b)

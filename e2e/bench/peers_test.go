@@ -234,6 +234,7 @@ func agentBrowserTool(t h.Scope, address string) *tool {
 		},
 		command: {func(n int) answer { return cli("eval", sum(n)) }},
 	}
+	peer.ways[clickCommand], peer.ways[fillSteps] = peer.ways[click][:1], peer.ways[fillForm]
 	peer.tasks = map[task]func(string){
 		submitForm: func(url string) {
 			page := cli("batch", "open "+url, "snapshot -i").text

@@ -15,12 +15,17 @@ import (
 	h "tabwire/e2e/harness"
 )
 
-const distantTitle = "Time with the browser 50 ms away, in ms"
+const (
+	localTitle   = "Time on one machine, in ms"
+	distantTitle = "Time with the browser 50 ms away, in ms"
+)
 
 // report is a run's figures.
 type report struct {
 	targets []string
 	tables  []*table
+	// ratios is the lines of the table that sets each time beside its yardstick.
+	ratios []string
 }
 
 type table struct {
@@ -58,6 +63,11 @@ func (t *table) addTimings(name string, timings map[*tool]timing) {
 		}
 	}
 	t.rows = append(t.rows, row{name, cells, timings})
+}
+
+func (r *run) compare(name, yardstick string, ours, theirs, limit float64) {
+	r.report.ratios = append(r.report.ratios, tableLine(name, figure(ours), yardstick, figure(theirs), figure(ours/theirs)+"×"))
+	r.report.atMost(name, ours/theirs, limit, "× "+yardstick)
 }
 
 func (r *report) atMost(name string, got, limit float64, unit string) {
@@ -110,6 +120,9 @@ func (r *report) markdown(machine string) string {
 		for _, row := range t.rows {
 			lines = append(lines, tableLine(append([]string{row.name}, row.cells...)...))
 		}
+	}
+	if len(r.ratios) > 0 {
+		lines = append(append(lines, "", tableLine("Under strain", "ms", "Against", "ms", "Ratio"), "|---|--:|---|--:|--:|"), r.ratios...)
 	}
 	return strings.Join(lines, "\n")
 }

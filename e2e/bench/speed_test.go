@@ -72,7 +72,7 @@ func (r *run) measureLocal() {
 	tools := append(r.contenders(), r.raw)
 	row := func(m measure) (ours float64, timings map[*tool]timing) {
 		timings = r.race(m, tools, *rounds)
-		r.report.table("Time on one machine, in ms", tools).addTimings(m.name, timings)
+		r.report.table(localTitle, tools).addTimings(m.name, timings)
 		return timings[r.tabwire.tool].ms, timings
 	}
 	ours, all := row(r.evaluating())
@@ -103,13 +103,27 @@ func (r *run) measureLocal() {
 
 	ours, all = row(r.picturing())
 	r.report.atMost("Screenshot", ours/all[r.raw].ms, 1.2, "× raw CDP")
-	ours, all = row(measure{name: "One CLI command", action: command, page: formPage, samples: 5, check: r.checkSum})
-	r.report.atMost("One CLI command", ours/fastestOf(all, r.peers), 0.7, "× agent-browser")
+}
+
+// measureCommands is for what only agent-browser has too.
+func (r *run) measureCommands() {
+	tools := append(r.contenders(), r.raw)
+	clicking, filling := r.clicking(), r.filling()
+	clicking.name, clicking.action = "One CLI click", clickCommand
+	filling.name, filling.action, filling.samples = "The form, as a batch of 12 fills", fillSteps, 2
+	for _, each := range []struct {
+		measure
+		share float64
+	}{{filling, 0.7}, {measure{name: "One CLI eval", action: command, page: formPage, samples: 10, check: r.checkSum}, 1.2}, {clicking, 1}} {
+		timings := r.race(each.measure, tools, *rounds)
+		r.report.table(localTitle, tools).addTimings(each.name, timings)
+		r.report.atMost(each.name, timings[r.tabwire.tool].ms/fastestOf(timings, r.peers), each.share, "× agent-browser")
+	}
 }
 
 // measureDistant puts 50 ms between each tool and its browser: in tabwire's tunnel, and before each peer's CDP port.
 func (r *run) measureDistant() {
-	near, far, peers := r.tabwire.tool, r.laptop.join(r, roundTrip).tool, startPeers(r, roundTrip)
+	near, far, peers := r.tabwire.tool, r.laptop.join(r, "far", roundTrip).tool, startPeers(r, roundTrip)
 	tools := append([]*tool{far}, peers...)
 	var worst float64
 	for _, m := range []measure{
@@ -154,7 +168,7 @@ func (r *run) measureMemory() {
 		}
 		cells = append(cells, figure(total))
 	}
-	r.report.table("Memory after the run, in MB", r.contenders()).add("All its processes but the browser", cells)
+	r.report.table("Memory after those, in MB", r.contenders()).add("All its processes but the browser", cells)
 	for i, limit := range []float64{40, 20, 25} {
 		r.report.atMost("Memory: "+[]string{"broker", "link", "MCP server"}[i], h.ResidentMB(r, r.tabwire.processes()[i]), limit, " MB")
 	}

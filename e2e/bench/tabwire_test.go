@@ -30,12 +30,12 @@ type tabwire struct {
 	mcp  *mcpClient
 }
 
-func (l *laptop) join(t h.Scope, distance time.Duration) *tabwire {
+func (l *laptop) join(t h.Scope, owner string, distance time.Duration) *tabwire {
 	running, err := broker.ReadRunning(l.Home)
 	h.Check(t, err)
-	address, owner := running.SSH, "near"
+	address := running.SSH
 	if distance > 0 {
-		address, owner = h.NewNetwork(t, address, h.Shape{RoundTrip: distance}).Address, "far"
+		address = h.NewNetwork(t, address, h.Shape{RoundTrip: distance}).Address
 	}
 	w := &tabwire{tool: &tool{name: "tabwire", calls: &transcript{}}, Machine: h.NewMachine(t)}
 	h.Equal(t, w.Try(t, l.Run(t, "invite", owner, "--address", address), "join", "-").Status, 0)
@@ -54,9 +54,17 @@ func (l *laptop) join(t h.Scope, distance time.Duration) *tabwire {
 		fillForm: {func(n int) answer {
 			return call("form_fill", h.P{"fields": fieldsBy(n, func(f field) string { return "#" + f.id })})
 		}},
-		outline:    {func(int) answer { return call("snapshot", h.P{}) }},
-		screenshot: {func(int) answer { return call("screenshot", h.P{}) }},
-		command:    {func(n int) answer { return cli("eval", sum(n)) }},
+		outline:      {func(int) answer { return call("snapshot", h.P{}) }},
+		screenshot:   {func(int) answer { return call("screenshot", h.P{}) }},
+		command:      {func(n int) answer { return cli("eval", sum(n)) }},
+		clickCommand: {func(int) answer { return cli("click", "#terms") }},
+		fillSteps: {func(n int) answer {
+			var steps []h.P
+			for _, f := range formFields(n) {
+				steps = append(steps, h.P{"op": "fill", "target": "#" + f.id, "text": f.value})
+			}
+			return call("batch", h.P{"steps": steps})
+		}},
 		batch: {func(n int) answer {
 			return call("batch", h.P{"steps": []h.P{
 				{"op": "fill", "target": "#first", "text": sum(n)}, {"op": "click", "target": "#terms"}, {"op": "eval", "js": "eval(first.value)"},

@@ -19,6 +19,9 @@ const (
 	outline    action = "outline"
 	screenshot action = "screenshot"
 	command    action = "command"
+	// clickCommand is command for a click, and fillSteps is fillForm as a batch.
+	clickCommand action = "click command"
+	fillSteps    action = "fill steps"
 )
 
 // answer is what a call gave back.
@@ -157,4 +160,36 @@ func fastestOf(timings map[*tool]timing, tools []*tool) float64 {
 		}
 	}
 	return slices.Min(times)
+}
+
+// slowRounds is for what takes seconds.
+const slowRounds = 3
+
+// inTurn gives the median time of each job, in ms. They take turns, and the first round only warms up.
+func inTurn(rounds int, jobs ...func() time.Duration) (medians []float64) {
+	samples := make([][]float64, len(jobs))
+	for range rounds + 1 {
+		for i, job := range jobs {
+			samples[i] = append(samples[i], milliseconds(job()))
+		}
+	}
+	for _, each := range samples {
+		medians = append(medians, median(each[1:]))
+	}
+	return medians
+}
+
+func timed(job func()) time.Duration {
+	began := time.Now()
+	job()
+	return time.Since(began)
+}
+
+func receive[T any](t h.Scope, from <-chan T) (value T) {
+	select {
+	case value = <-from:
+	case <-time.After(h.Timeout):
+		t.Fatalf("the page did not report back")
+	}
+	return value
 }

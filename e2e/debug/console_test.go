@@ -60,6 +60,11 @@ func TestConsoleBearsAFlood(t *testing.T) {
 	var saved []api.ConsoleMessage
 	h.Check(t, json.Unmarshal(readFile(t, h.Call(agent, api.Console, h.P{"file": "all.json"}).File), &saved))
 	h.Equal(t, len(saved), 1000)
+
+	t.Log("more than the extension's socket could hold disconnects nobody")
+	agent.Text("eval", h.P{"js": `for (let i = 1; i <= 140; i++) console.log(i + 'x'.repeat(1 << 20))`, "timeout": "5m"})
+	h.Contains(t, agent.Text("console", h.P{"limit": 1}), "140xxx")
+	h.Equal(t, h.Call(agent, api.Metrics, nil).BrowserReconnects, 0)
 }
 
 func readFile(t *testing.T, path string) []byte {

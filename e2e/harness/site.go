@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -58,3 +60,22 @@ func (s *Site) Page(html string, headers ...string) string {
 
 // OnHost gives a site's URL another host, such as "other.test". To Chrome that is another site, in another process.
 func OnHost(host, url string) string { return strings.Replace(url, "127.0.0.1", host, 1) }
+
+// ServeModules sends a page of a thousand modules as a dev server does: unbundled, ten imports to a module, and never cached.
+// Once they have run, the page sets loadedAt, and sends that to the path in its query, if any.
+func ServeModules(w http.ResponseWriter, r *http.Request) {
+	const modules, imports = 1000, 10
+	w.Header().Set("Cache-Control", "no-store")
+	n, err := strconv.Atoi(strings.TrimSuffix(path.Base(r.URL.Path), ".js"))
+	if err != nil {
+		fmt.Fprint(w, `<!doctype html><script>ran = 0</script><script type=module>import './0.js'
+			window.loadedAt = performance.now()
+			if (location.search && ran === 1000) fetch(location.search.slice(1) + '?at=' + loadedAt)</script>`)
+		return
+	}
+	w.Header().Set("Content-Type", "text/javascript")
+	for child := n*imports + 1; child <= n*imports+imports && child < modules; child++ {
+		fmt.Fprintf(w, "import './%d.js';\n", child)
+	}
+	fmt.Fprintf(w, "ran++; //%s\n", strings.Repeat("x", 2000))
+}

@@ -1,7 +1,6 @@
 package localhost
 
 import (
-	"fmt"
 	"net"
 	"net/http"
 	"slices"
@@ -12,22 +11,8 @@ import (
 	h "tabwire/e2e/harness"
 )
 
-// serveModules sends a page of a thousand modules as a dev server does: unbundled, ten imports to a module, and never cached.
 func serveModules(b *testing.B, listener net.Listener) {
-	const modules, imports = 1000, 10
-	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/src/"), ".js"))
-		if err != nil {
-			fmt.Fprint(w, `<!doctype html><script>ran = 0</script><script type=module>import '/src/0.js'; window.loadedAt = performance.now()</script>`)
-			return
-		}
-		w.Header().Set("Content-Type", "text/javascript")
-		for child := n*imports + 1; child <= n*imports+imports && child < modules; child++ {
-			fmt.Fprintf(w, "import './%d.js';\n", child)
-		}
-		fmt.Fprintf(w, "ran++; //%s\n", strings.Repeat("x", 2000))
-	})}
+	server := &http.Server{Handler: http.HandlerFunc(h.ServeModules)}
 	go func() { _ = server.Serve(listener) }()
 	b.Cleanup(func() { _ = server.Close() })
 }

@@ -67,10 +67,14 @@ func TestLoad(t *testing.T) {
 	}
 
 	l.latencies = nil
+	awaitUse(t, before, l.site.HangUp)
+}
+
+func awaitUse(t *testing.T, before use, hangUp func()) {
 	var now use
 	defer func() { t.Logf("before: %+v, after: %+v", before, now) }()
 	h.Eventually(t, "goroutines, descriptors and memory are back at their starting level", func() bool {
-		l.site.HangUp()
+		hangUp()
 		now = measureUse()
 		return now.goroutines <= before.goroutines && now.descriptors <= before.descriptors && now.heap <= before.heap+heapSlack
 	})

@@ -6,6 +6,7 @@ import { arrangeCommands } from './arrange.js';
 import { useClipboard } from './clipboard.js';
 import { attach, createWorlds, detach } from './debugger.js';
 import { discardDownload } from './downloads.js';
+import { keepEventsWhole } from './events.js';
 import { fenceStands } from './fence.js';
 import { checkDestination, checkOwner, checkOwnTabs, checkPage, checkTab } from './guard.js';
 import { endHandoffs, startHandoff } from './handoffs.js';
@@ -54,6 +55,7 @@ export const commands = {
   'debugger.check': checkDebuggerAllowed,
   'debugger.detach': ({ owner, tab }) => detach(checkTab(owner, tab).tab),
   'debugger.rest': ({ owner, tab }) => (isPaired(checkTab(owner, tab).tab) ? undefined : detach(tab)),
+  'events.whole': ({ owner, tab, params }) => keepEventsWhole(checkTab(owner, tab).tab, params.whole === true),
   'worlds.create': ({ owner, tab, params }) => createWorlds(checkPage(owner, tab).tab, params.all_frames === true),
 
   'clipboard.read': ({ owner }) => useClipboard(owner),

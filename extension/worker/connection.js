@@ -14,6 +14,7 @@ const SILENCE_LIMIT_MS = 20000;
 const FLOOD_MESSAGES = 100;
 /** Even at three bytes a character, this is under the size at which the broker ends the connection. */
 const MAX_MESSAGE_LENGTH = 40 << 20;
+const MAX_LINES_LENGTH = 256 << 10;
 /** The connection ends past this, so that a frozen broker cannot fill the browser's memory. */
 const MAX_BUFFERED_BYTES = 128 << 20;
 
@@ -32,6 +33,8 @@ let proven;
 /** @type {ConnectionState} */
 let state = 'searching';
 let sentLately = 0;
+/** The broker reads several messages from one, a line each. That of release 0.1.0 does not. */
+let takesLines = false;
 
 export function connectionState() {
   return state;
@@ -51,13 +54,31 @@ function setState(next) {
  * @returns {boolean} False if the message is too long to send.
  */
 export function send(message, limit = MAX_MESSAGE_LENGTH) {
-  if (proven?.readyState !== WebSocket.OPEN) return true;
   const text = JSON.stringify(message);
   if (text.length > Math.min(limit, MAX_MESSAGE_LENGTH)) return false;
-  sentLately++;
-  if (proven.bufferedAmount > MAX_BUFFERED_BYTES) proven.close();
-  else proven.send(text);
+  sendTexts([text]);
   return true;
+}
+
+/** @param {string[]} texts Messages as JSON. One that is too long is left out. */
+export function sendTexts(texts) {
+  if (proven?.readyState !== WebSocket.OPEN) return;
+  if (proven.bufferedAmount > MAX_BUFFERED_BYTES) return proven.close();
+  sentLately += texts.length;
+  let lines = '';
+  for (const text of texts) {
+    if (text.length > MAX_MESSAGE_LENGTH) continue;
+    if (lines && (!takesLines || lines.length + text.length > MAX_LINES_LENGTH)) {
+      proven.send(lines);
+      lines = '';
+    }
+    lines += lines ? `\n${text}` : text;
+  }
+  if (lines) proven.send(lines);
+}
+
+export function unsentBytes() {
+  return proven?.bufferedAmount ?? 0;
 }
 
 /** Ends the connection, so that the next one introduces this profile afresh. */
@@ -127,6 +148,7 @@ async function converse(pairing, peer) {
       if (socket.readyState !== WebSocket.OPEN) return;
       outcome = 'searching';
       proven = socket;
+      takesLines = challenge.lines === true;
       clearTimeout(watchdog);
       watchdog = setInterval(() => {
         if (!heard && sentLately < FLOOD_MESSAGES) end(undefined);
@@ -156,7 +178,7 @@ async function converse(pairing, peer) {
  * @param {import('./pairing.js').Pairing} pairing
  * @param {string} nonce
  * @param {string} data
- * @returns {Promise<{version: number, nonce: string} | undefined>}
+ * @returns {Promise<{version: number, nonce: string, lines?: boolean} | undefined>}
  */
 async function checkBroker(pairing, nonce, data) {
   try {

@@ -1,8 +1,8 @@
 // chrome.debugger: attaching, and passing on the events of leased tabs.
 
 import { setPaused } from './access.js';
-import { send } from './connection.js';
 import { stripForeignCookies } from './cookies.js';
+import { sendEvent } from './events.js';
 import { isWebUrl } from './guard.js';
 import { endPausing, noteSession, watchPausing } from './judged.js';
 import { leaseOf } from './leases.js';
@@ -27,13 +27,13 @@ export function watchDebugger() {
     if (!source.sessionId && takePopupEvent(tab, method, params)) return;
     noteSession(tab, method, params);
     stripForeignCookies(lease.url, method, params);
-    send({ method, tab, session: source.sessionId, params });
+    if (!sendEvent({ method, tab, session: source.sessionId, params })) detach(tab);
   });
   chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
     if (reason === 'canceled_by_user') setPaused(true, true);
     unhookTab(tabId);
     endPausing(tabId);
-    if (attached.delete(tabId)) send({ method: 'debugger.detached', tab: tabId });
+    if (attached.delete(tabId)) sendEvent({ method: 'debugger.detached', tab: tabId });
   });
 }
 
@@ -89,7 +89,7 @@ export async function detach(tab) {
   // Detaching lets go of what is paused, so the rules close first.
   const closing = endPausing(tab);
   if (closing) await closing.catch(() => {});
-  send({ method: 'debugger.detached', tab });
+  sendEvent({ method: 'debugger.detached', tab });
   await chrome.debugger.detach({ tabId: tab }).catch(() => {});
 }
 

@@ -1,7 +1,7 @@
 // Downloads that Chrome itself begins in a leased tab. The broker makes its own copy, and then has
 // Chrome's removed. No other download of the person's is ever reported or touched.
 
-import { send } from './connection.js';
+import { sendEvent } from './events.js';
 import { checkTab } from './guard.js';
 import { leaseOf } from './leases.js';
 
@@ -53,7 +53,7 @@ export function watchDownloads() {
     if (!request) return;
     request.id = item.id;
     if (request.discard) remove(item.id);
-    else if (request.isNewTab) send({ method: 'downloads.began', tab: request.tab, params: { url: request.url } });
+    else if (request.isNewTab) sendEvent({ method: 'downloads.began', tab: request.tab, params: { url: request.url } });
   });
 }
 

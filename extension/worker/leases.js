@@ -2,6 +2,7 @@
 
 import { announce } from './changes.js';
 import { send } from './connection.js';
+import { sendEvent } from './events.js';
 import { readForRun, writeForRun } from './store.js';
 
 /**
@@ -52,6 +53,6 @@ export function addLease(lease) {
 export function dropLease(tab, isTakenBack = false) {
   if (!leases.delete(tab)) return;
   writeForRun('leases', allLeases());
-  send({ method: 'tabs.released', tab, params: { taken_back: isTakenBack } });
+  sendEvent({ method: 'tabs.released', tab, params: { taken_back: isTakenBack } });
   announce();
 }

@@ -3,7 +3,7 @@
 // asks here instead, and the two pages talk through here.
 
 import { isThrowaway } from './access.js';
-import { send } from './connection.js';
+import { sendEvent } from './events.js';
 import { fenceStands } from './fence.js';
 import { focusedWindow, formerTab, hasKeyboard, onFrontChange, refreshFront } from './front.js';
 import { addLease, leaseOf } from './leases.js';
@@ -161,7 +161,11 @@ async function open(tab, context, origin, { id, url, name = '', hasReferrer }) {
   const [gesture, lease] = [recentGesture(tab), leaseOf(tab)];
   if (!gesture || gesture.isUsed || !lease || !/^https?:/.test(url)) return tell(tab, context, { type: 'closed', id });
   gesture.isUsed = true;
-  send({ method: 'Page.windowOpen', tab, params: { url, windowName: name, windowFeatures: [], userGesture: true } });
+  sendEvent({
+    method: 'Page.windowOpen',
+    tab,
+    params: { url, windowName: name, windowFeatures: [], userGesture: true },
+  });
   const { windowId, index, groupId } = await chrome.tabs.get(tab);
   const { type } = await chrome.windows.get(windowId);
   const place = type === 'normal' ? { windowId, index: index + 1, openerTabId: tab } : {};

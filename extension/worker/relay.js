@@ -8,6 +8,7 @@ import { commands } from './commands.js';
 import { send } from './connection.js';
 import { coverPress } from './cover.js';
 import { detachAll } from './debugger.js';
+import { flushEvents } from './events.js';
 import { mendFence } from './fence.js';
 import { noteGesture } from './gestures.js';
 import { checkDebuggerCommand, checkTab } from './guard.js';
@@ -96,7 +97,7 @@ export const relay = {
   async receive(/** @type {Message} */ message) {
     const { id, limit } = message;
     try {
-      const result = await run(message);
+      const result = await run(message).finally(() => flushEvents(message.tab));
       if (id && !send({ id, result }, limit))
         throw new Refusal('too_large', "the browser's reply is too long to pass on");
     } catch (error) {

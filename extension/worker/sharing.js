@@ -2,8 +2,8 @@
 
 import { allGrants, allow, allRequests, grantOf, isGranted, isThrowaway, narrow, revoke } from './access.js';
 import { ownerOf } from './broker-state.js';
-import { send } from './connection.js';
 import { isCover } from './cover.js';
+import { sendEvent } from './events.js';
 import { isWebUrl } from './guard.js';
 import { addLease, allLeases, leaseOf } from './leases.js';
 import { Refusal } from './refusal.js';
@@ -75,7 +75,7 @@ export async function follow(tabId, windowId) {
   if (!leaseOf(tabId)) {
     addLease({ tab: tabId, owner, url: tab.url || 'about:blank', shared: true, window: windowId, followed: true });
   }
-  if (leaseOf(tabId)?.shared) send({ method: 'tabs.followed', tab: tabId });
+  if (leaseOf(tabId)?.shared) sendEvent({ method: 'tabs.followed', tab: tabId });
 }
 
 /** @param {number} windowId */

@@ -1,6 +1,6 @@
 // Follows leased tabs through Chrome's own events: closing, navigating, being replaced, opening others.
 
-import { send } from './connection.js';
+import { sendEvent } from './events.js';
 import { isDriven, noteFrameOfTab } from './guard.js';
 import { noteNewDocument, notePicks, paint, pendingIn, signsIn } from './handoffs.js';
 import { addLease, dropLease, leaseOf } from './leases.js';
@@ -35,7 +35,7 @@ export function watchTabs(loaded) {
     await loaded;
     const lease = leaseOf(removed);
     if (!lease) return;
-    send({ method: 'tabs.replaced', tab: removed, params: { tab: added } });
+    sendEvent({ method: 'tabs.replaced', tab: removed, params: { tab: added } });
     addLease({ ...lease, tab: added });
     dropLease(removed);
   });
@@ -47,7 +47,7 @@ export function watchTabs(loaded) {
     const lease = frameId === 0 ? leaseOf(tabId) : undefined;
     if (!lease) return;
     lease.url = url;
-    send({ method: 'tabs.navigated', tab: tabId, params: { url } });
+    sendEvent({ method: 'tabs.navigated', tab: tabId, params: { url } });
     noteArrival(tabId);
     await takeIfTyped(navigation);
   });

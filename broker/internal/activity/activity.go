@@ -51,12 +51,16 @@ type Log struct {
 	newestLogged  time.Time
 	exchanges     map[string]*exchange
 	exchangesSeen int
-	inFlight      int
-	lastTraffic   time.Time
-	beforeAction  int
-	gaps          int
-	leftOut       []string
-	onFinish      func(Request)
+	// document is the main frame's, once its page has made too many requests for Requests to hold it.
+	document Request
+	// beforePage is the cursor of Requests when the present page came.
+	beforePage   int
+	inFlight     int
+	lastTraffic  time.Time
+	beforeAction int
+	gaps         int
+	leftOut      []string
+	onFinish     func(Request)
 }
 
 // Watch starts a record.
@@ -86,7 +90,14 @@ func (l *Log) BeforeAction() int {
 	return l.beforeAction
 }
 
-// Gaps counts the times that the debugger let go of the tab, during which no request was seen.
+// OfPage counts the present page's requests, also those that are no longer held.
+func (l *Log) OfPage() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.Requests.Cursor() - l.beforePage
+}
+
+// Gaps counts the times that no request was seen for a while, as when the debugger let go of the tab.
 func (l *Log) Gaps() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -111,20 +122,33 @@ func (l *Log) isLeftOut(text string) bool {
 	return strings.Contains(text, PortQuestion) || slices.ContainsFunc(l.leftOut, func(url string) bool { return strings.Contains(text, url) })
 }
 
+// Interrupt notes that requests go unseen from now on.
+func (l *Log) Interrupt() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.gaps++
+	for _, each := range l.exchanges {
+		l.abandon(each)
+	}
+	clear(l.exchanges)
+}
+
 func (l *Log) take(event bridge.Event) {
-	if event.Method == bridge.EventDetached {
+	switch event.Method {
+	case bridge.EventDetached:
+		l.Interrupt()
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.replayedUntil = l.newestLogged
-		l.gaps++
-		for _, each := range l.exchanges {
-			l.abandon(each)
-		}
-		clear(l.exchanges)
-		return
+	case bridge.EventDropped:
+		var dropped bridge.Dropped
+		event.Decode(&dropped)
+		l.Console.Skip(dropped.Console)
+		l.Messages.Skip(dropped.Messages)
+	default:
+		l.takeConsole(event)
+		l.takeNetwork(event)
 	}
-	l.takeConsole(event)
-	l.takeNetwork(event)
 }
 
 // siteOf is the site of the frame that something happened in, and those of the frames around it, so that policy can withhold it.

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 	"time"
@@ -32,7 +33,9 @@ func (l *Log) takeMessage(name string, event bridge.Event) bool {
 	}
 	var e struct {
 		RequestID, EventName, Data string
-		Response                   struct {
+		// Size is set if the extension has cut the data.
+		Size     int
+		Response struct {
 			Opcode      int
 			PayloadData string
 		}
@@ -48,6 +51,7 @@ func (l *Log) takeMessage(name string, event bridge.Event) bool {
 	if message.Binary {
 		message.Size = base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(data, "=")))
 	}
+	message.Size = cmp.Or(e.Size, message.Size)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// A socket that opened before the record began has no URL to check against policy.

@@ -77,6 +77,20 @@ func (l *Log) Traffic() (inFlight int, last time.Time) {
 	return l.inFlight, l.lastTraffic
 }
 
+// Document is the request that fetched the main frame's document, after any redirects. Chrome gives that the id of its loader.
+func (l *Log) Document() (request Request, found bool) {
+	loaderID := l.tab.Progress().LoaderID
+	if request, found = l.Requests.Last(func(r *Request) bool { return r.ID == loaderID }); found {
+		return request, true
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.document.Seq == 0 || l.document.ID != loaderID {
+		return request, false
+	}
+	return l.document, true
+}
+
 // OnFinish sets the one function that hears of each request whose body has come. It must not block.
 func (l *Log) OnFinish(f func(Request)) {
 	l.mu.Lock()
@@ -198,7 +212,7 @@ func (l *Log) begin(target *bridge.Target, e networkEvent) {
 		kept := entry.Bytes[:min(len(entry.Bytes), MaxPostBytes-len(request.PostData))]
 		request.PostData, request.PostCut = append(request.PostData, kept...), request.PostCut || len(kept) < len(entry.Bytes) || entry.Bytes == nil
 	}
-	isSocket := e.Request.URL == ""
+	isSocket, loaderID := e.Request.URL == "", l.tab.Progress().LoaderID
 	switch {
 	case isSocket:
 		request.Method, request.Type, request.Started = "GET", "websocket", time.Now()
@@ -212,6 +226,9 @@ func (l *Log) begin(target *bridge.Target, e networkEvent) {
 	if e.RedirectResponse != nil && known.open {
 		l.answer(known, e, e.RedirectResponse, e.RedirectHasExtraInfo)
 		l.update(known, e, func(r *Request) { r.Done, r.Redirected = true, true })
+	}
+	if oldest, held := l.Requests.Get(l.Requests.Cursor() + 1 - MaxRequests); held && oldest.Type == "document" && oldest.ID == loaderID {
+		l.document = oldest
 	}
 	known.seq = l.Requests.Add(func(seq int) Request {
 		request.Seq = seq
@@ -308,6 +325,7 @@ func (l *Log) leavePage(event bridge.Event) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.beforePage = l.Requests.Cursor()
 	for _, each := range l.exchanges {
 		if each.loaderID != navigated.Frame.LoaderID {
 			l.abandon(each)

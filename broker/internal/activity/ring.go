@@ -33,6 +33,13 @@ func (r *Ring[T]) Add(build func(seq int) T) int {
 	return r.last
 }
 
+// Skip counts entries that were dropped before they got here.
+func (r *Ring[T]) Skip(count int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.dropped += count
+}
+
 // Update changes an entry, if it is still held.
 func (r *Ring[T]) Update(seq int, change func(*T)) {
 	r.mu.Lock()
@@ -46,6 +53,18 @@ func (r *Ring[T]) Update(seq int, change func(*T)) {
 func (r *Ring[T]) Get(seq int) (entry T, held bool) {
 	r.Update(seq, func(found *T) { entry, held = *found, true })
 	return entry, held
+}
+
+// Last returns the newest entry that matches.
+func (r *Ring[T]) Last(matches func(*T) bool) (entry T, found bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for at := len(r.entries) - 1; at >= 0; at-- {
+		if matches(&r.entries[at]) {
+			return r.entries[at], true
+		}
+	}
+	return entry, false
 }
 
 // Cursor is the number of the newest entry.

@@ -51,7 +51,19 @@ func Resumed(c *page.Call) Action {
 
 // Effects returns at once if the action started nothing. With patience it also waits for debounces and animations.
 // Nothing here fails: an error would say that the action was not done.
-func (a Action) Effects(patient bool) api.Effects {
+func (a Action) Effects(patient bool) api.Effects { return a.Apportion(patient, nil)[0] }
+
+// Mark is a moment in a tab's record.
+type Mark struct{ requests, console int }
+
+// MarkNow may be called by a listener.
+func MarkNow(tab *page.Tab) Mark {
+	return Mark{tab.Activity.Requests.Cursor(), tab.Activity.Console.Cursor()}
+}
+
+// Apportion is Effects for several steps in a row, where each mark is the start of another. A step
+// gets the requests and errors that began during it, and the last step all else.
+func (a Action) Apportion(patient bool, marks []Mark) []api.Effects {
 	c, limit := a.c, briefWait
 	if patient {
 		limit = page.LoadTimeout
@@ -72,10 +84,14 @@ func (a Action) Effects(patient bool) api.Effects {
 	if !loading {
 		opened = openedIn(c, until)
 	}
-	effects := report(c, a.firstRequest, c.Tab.Progress().Documents == a.before.Documents)
-	effects.Loading, effects.Opened, effects.Overlay = loading, opened.Opened, opened.Overlay
+	effects := report(c, a.firstRequest, c.Tab.Progress().Documents == a.before.Documents, marks...)
+	last := &effects[len(marks)]
+	last.Loading, last.Opened, last.Overlay = loading, opened.Opened, opened.Overlay
 	return effects
 }
+
+// Fetched reports whether a script has asked for anything since the action began.
+func (a Action) Fetched() bool { return hasFetched(a.c, a.firstRequest) }
 
 // OfLoad is the effects of a navigation. Of the new page's requests it names only those that failed or wrote.
 func OfLoad(c *page.Call) api.Effects {
@@ -83,7 +99,7 @@ func OfLoad(c *page.Call) api.Effects {
 	if !found {
 		document.Seq = c.Tab.Activity.Requests.Cursor()
 	}
-	return report(c, document.Seq, false)
+	return report(c, document.Seq, false)[0]
 }
 
 func hasFetched(c *page.Call, cursor int) bool {
@@ -129,9 +145,9 @@ func openedIn(c *page.Call, until time.Time) (effects api.Effects) {
 }
 
 // report takes the tab's effects, with the requests after a cursor. Of those that merely read, only `all` names any.
-func report(c *page.Call, cursor int, all bool) api.Effects {
+func report(c *page.Call, cursor int, all bool, marks ...Mark) []api.Effects {
 	errors, moreErrors := c.TakeErrors()
-	effects := c.TakeEffects(c.Tab)
+	effects := append(make([]api.Effects, len(marks)), c.TakeEffects(c.Tab))
 	read := c.Tab.Activity.Requests.Since(cursor)
 	var named []page.LoggedRequest
 	expected := lateRequests{cursor: read.Cursor, until: time.Now().Add(lateWindow)}
@@ -148,9 +164,29 @@ func report(c *page.Call, cursor int, all bool) api.Effects {
 		}
 	}
 	page.State[late](c.Tab).swap(expected)
-	tell(c, &effects, named, errors)
-	effects.MoreErrors += moreErrors
+	for i, mark := range marks {
+		requests := takeWhile(&named, func(r page.LoggedRequest) bool { return r.Seq <= mark.requests })
+		// Chrome logs a failed request when it ends, which may be during a later step.
+		errors = withoutEchoes(errors, requests)
+		tell(c, &effects[i], requests, takeWhile(&errors, func(entry page.ConsoleEntry) bool { return entry.Seq <= mark.console }))
+	}
+	tell(c, &effects[len(marks)], named, errors)
+	effects[len(marks)].MoreErrors += moreErrors
 	return effects
+}
+
+func takeWhile[T any](from *[]T, holds func(T) bool) (taken []T) {
+	for len(*from) > 0 && holds((*from)[0]) {
+		taken, *from = append(taken, (*from)[0]), (*from)[1:]
+	}
+	return taken
+}
+
+// withoutEchoes leaves out what Chrome logs of each failed request.
+func withoutEchoes(errors []page.ConsoleEntry, requests []page.LoggedRequest) []page.ConsoleEntry {
+	return slices.DeleteFunc(errors, func(entry page.ConsoleEntry) bool {
+		return entry.Source == "network" && slices.ContainsFunc(requests, func(r page.LoggedRequest) bool { return r.URL == entry.Site })
+	})
 }
 
 // isNews leaves out static assets and analytics, and everything from a caller that may not see requests.
@@ -177,10 +213,7 @@ func tell(c *page.Call, effects *api.Effects, requests []page.LoggedRequest, err
 	}
 	console, done := logged.NewConsole(c, tellingLimit)
 	defer done()
-	// Chrome logs each failed request too.
-	errors = slices.DeleteFunc(errors, func(entry page.ConsoleEntry) bool {
-		return entry.Source == "network" && slices.ContainsFunc(requests, func(r page.LoggedRequest) bool { return r.URL == entry.Site })
-	})
+	errors = withoutEchoes(errors, requests)
 	for _, isSpared := range []func(page.LoggedRequest) bool{isTelling, page.LoggedRequest.Failed, func(page.LoggedRequest) bool { return false }} {
 		for i := len(requests) - 1; i >= 0 && len(requests) > maxRequests; i-- {
 			if !isSpared(requests[i]) {

@@ -1,9 +1,11 @@
 package cdp
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"tabwire/bridge"
 )
@@ -52,6 +54,9 @@ func (c *client) take(w *watch, event bridge.Event) {
 		w.stop()
 		delete(c.watches, w.tab.Tab)
 		return
+	case bridge.EventDropped:
+		c.tellDropped(w, event)
+		return
 	case bridge.EventDetached, "Target.detachedFromTarget":
 		c.prune(w, w.tab.Targets())
 		return
@@ -83,6 +88,22 @@ func (c *client) take(w *watch, event bridge.Event) {
 		for _, v := range hearers {
 			c.emit(v, event.Method, params)
 		}
+	}
+}
+
+// tellDropped uses the log that clients show with the console.
+func (c *client) tellDropped(w *watch, event bridge.Event) {
+	var dropped bridge.Dropped
+	event.Decode(&dropped)
+	text := fmt.Sprintf("tabwire could not keep up with this page, and dropped %d console lines and %d socket messages", dropped.Console, dropped.Messages)
+	if dropped.Detached {
+		text = "tabwire could not keep up with this page's events, and lets go of it"
+	}
+	entry := bridge.Params{"source": "other", "level": "warning", "text": text, "timestamp": time.Now().UnixMilli()}
+	for _, v := range c.viewsWhere(func(v *view) bool {
+		return v.node == w.page() && (v.hears["Log"] || v.hears["Runtime"] || v.hears["Network"])
+	}) {
+		c.emit(v, "Log.entryAdded", encode(bridge.Params{"entry": entry}))
 	}
 }
 

@@ -145,7 +145,9 @@ func (c *client) watch(tab *session.Tab) *watch {
 			}
 		})
 	})
+	stopHearing := tab.Hear(bridge.HearWhole)
 	w.stop = func() {
+		stopHearing()
 		stopEvents()
 		stopTargets()
 	}

@@ -106,6 +106,25 @@ func (c *Call) Run(step api.Step) (api.Result, error) { return c.raw.Run(step) }
 // RunDecoded is Run for a step that has been checked already.
 func (c *Call) RunDecoded(step *api.Decoded) (api.Result, error) { return c.raw.Gate.Run(c.raw, step) }
 
+// Lookahead and StepOutcome are for RunAhead.
+type (
+	Lookahead   = session.Lookahead
+	StepOutcome = session.StepOutcome
+)
+
+// RunAhead is RunDecoded for a step that may also do those after it.
+func (c *Call) RunAhead(step *api.Decoded, ahead *Lookahead) (api.Result, error) {
+	offering := *c.raw
+	offering.Next = ahead
+	return offering.Gate.Run(&offering, step)
+}
+
+// TakeAhead returns the steps that this one may do too, or nil. Only the first to ask gets them.
+func (c *Call) TakeAhead() (ahead *Lookahead) {
+	ahead, c.raw.Ahead = c.raw.Ahead, nil
+	return ahead
+}
+
 // Run is Call.Run with types.
 func Run[P any, R api.Result](c *Call, op api.Op[P, R], params P) (R, error) {
 	return session.Run(c.raw, op, params)

@@ -146,7 +146,7 @@ func (f *Frame) Wait(pending bridge.PendingCall, result any) error {
 		Error   *fault.Error
 		Stirred bool
 	}{Value: result}
-	if err := json.Unmarshal([]byte(f.call.Session.raw.Refs.Rewrite(f.document, text)), &reply); err != nil {
+	if err := f.Decode(text, &reply); err != nil {
 		return err
 	}
 	if reply.Stirred {
@@ -160,6 +160,11 @@ func (f *Frame) Wait(pending bridge.PendingCall, result any) error {
 		return failure.WithHint("%s", reply.Error.Hint)
 	}
 	return failure
+}
+
+// Decode reads JSON that the library wrote in this document.
+func (f *Frame) Decode(text string, result any) error {
+	return json.Unmarshal([]byte(f.call.Session.raw.Refs.Rewrite(f.document, text)), result)
 }
 
 // Under returns the same frame, with its waits under a narrower context.

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -127,13 +128,30 @@ func (r Ring[T]) ClearThrough(cursor int) { r.raw.ClearThrough(cursor) }
 // is still worth reading, so those are no obstacle.
 func (l *Log) Resume(ctx context.Context) error {
 	if l.tab.Attached() {
-		return nil
+		return l.tab.raw.Flush(ctx)
 	}
 	if err := l.tab.Attach(ctx); err != nil && !fault.Is(err, fault.DialogOpen, fault.TabCrashed, fault.TabUnresponsive) {
 		return err
 	}
 	// Only an attached tab's URL is sure to be current.
 	return l.tab.Permit()
+}
+
+// RequireRequests is for what would mistake a record that is off for a page that requests nothing.
+func (l *Log) RequireRequests() error {
+	if l.tab.raw.LogsRequests() {
+		return nil
+	}
+	return fault.New(fault.Unsupported, "this session does not log requests").WithHint("Run `network log`, and load the page again.")
+}
+
+// WarnIfSlowed adds a note to a measurement of a page whose many requests were logged.
+func (l *Log) WarnIfSlowed() {
+	// Logging adds a millisecond or so to each.
+	const manyRequests = 100
+	if count := l.raw.OfPage(); count >= manyRequests {
+		l.tab.raw.Session.Note(fmt.Sprintf("logging this page's %d requests has slowed it, up to twofold; for its own speed, run `network log --off` and reload", count))
+	}
 }
 
 // KeepMapped stores a console entry's stack once it has been through the source maps.
@@ -157,18 +175,11 @@ func (l *Log) StartOnValue(entry ConsoleEntry, index int, function string, args 
 
 // Document is the request that fetched the main frame's document, after any redirects. A forbidden site's is withheld.
 func (l *Log) Document() (request LoggedRequest, found bool) {
-	loaderID := l.tab.Progress().LoaderID
-	for _, candidate := range slices.Backward(l.raw.Requests.Since(0).Entries) {
-		if candidate.ID != loaderID {
-			continue
-		}
-		if !l.tab.permits()(candidate.URL) {
-			candidate = withheld(candidate)
-			candidate.Site = candidate.URL
-		}
-		return candidate, true
+	if request, found = l.raw.Document(); found && !l.tab.permits()(request.URL) {
+		request = withheld(request)
+		request.Site = request.URL
 	}
-	return request, false
+	return request, found
 }
 
 // OnFinish sets the one function that hears of each permitted request whose body has come. It must not block.
@@ -214,7 +225,7 @@ func (l *Log) Traffic() (inFlight int, last time.Time) { return l.raw.Traffic() 
 // BeforeAction is the cursor of Requests at the start of the last call that changed something.
 func (l *Log) BeforeAction() int { return l.raw.BeforeAction() }
 
-// Gaps counts the times that the debugger let go of the tab, during which no request was seen.
+// Gaps counts the times that no request was seen for a while.
 func (l *Log) Gaps() int { return l.raw.Gaps() }
 
 // LeaveOut keeps a URL that tabwire fetches for itself, and Chrome's complaints about it, out of the record.

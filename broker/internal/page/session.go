@@ -36,6 +36,9 @@ func (s *Session) Life() context.Context { return s.raw.Life() }
 // Note leaves a line for the session's next result.
 func (s *Session) Note(line string) { s.raw.Note(line) }
 
+// LogRequests says whether the session's tabs keep a record of their requests.
+func (s *Session) LogRequests(on bool) { s.raw.LogRequests(on) }
+
 // Tabs lists the open tabs that the session has opened or used.
 func (s *Session) Tabs() (tabs []*Tab) {
 	for _, raw := range s.raw.Tabs() {

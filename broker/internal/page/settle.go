@@ -60,6 +60,9 @@ func AwaitStage(c *Call, until string) (stillLoading bool, err error) {
 	case api.UntilInteractive:
 		err = tab.Await(c, reached(bridge.LoadInteractive))
 	case api.UntilLoad, api.UntilIdle:
+		if err = tab.Activity.RequireRequests(); err != nil && until == api.UntilIdle {
+			break
+		}
 		if err = tab.Await(c, reached(bridge.LoadComplete)); err == nil && until == api.UntilIdle {
 			err = Poll(c, func() (bool, error) { return blocked(tab) || IsIdle(tab), nil })
 		}

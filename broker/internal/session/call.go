@@ -46,6 +46,24 @@ type Call struct {
 	HasTurn bool
 	Files   *Files
 	Gate    Gate
+	// Ahead is what this step may do along with its own work, and Next what this call offers to the step that it runs.
+	Ahead, Next *Lookahead
+}
+
+// Lookahead lets one step of a batch do those after it too, where that is quicker. They must need nothing that it does not.
+type Lookahead struct {
+	// Steps are for the same tab.
+	Steps []*api.Decoded
+	// Done has the outcomes of the first steps, if the handler did any. Only the last may have failed.
+	Done []StepOutcome
+	// Futile says that the page allowed no more than one step at a time, so trying again would only cost.
+	Futile bool
+}
+
+// StepOutcome is what a step would have returned by itself.
+type StepOutcome struct {
+	Result api.Result
+	Err    error
 }
 
 type callKey struct{}

@@ -37,6 +37,7 @@ func (t *Tab) noteEvent(event bridge.Event) {
 		Frame                     struct{ ParentID string }
 		FrameID, URL, Disposition string
 		Result                    bool
+		bridge.Dropped
 	}
 	note := func(change func(pending *effects)) {
 		if event.Decode(&e) {
@@ -66,6 +67,11 @@ func (t *Tab) noteEvent(event bridge.Event) {
 		dialog := new(bridge.Dialog)
 		event.Decode(dialog)
 		note(func(pending *effects) { pending.dialog, pending.answered = dialog, "" })
+	case bridge.EventDropped:
+		note(func(pending *effects) { pending.moreErrors += e.Errors })
+		if e.Detached {
+			t.Session.Note("tab " + t.ID + " sent more than the broker could take, so Chrome's debugger let go of it until your next call there")
+		}
 	case "Page.javascriptDialogClosed":
 		note(func(pending *effects) {
 			pending.answered = map[bool]string{true: "accepted", false: "dismissed"}[e.Result]

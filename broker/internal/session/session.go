@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tabwire/auth/fault"
@@ -32,7 +33,8 @@ type Session struct {
 	users int
 	idle  *time.Timer
 	// opening makes two first navigations share one tab.
-	opening chan struct{}
+	opening  chan struct{}
+	unlogged atomic.Bool
 
 	mu      sync.Mutex
 	browser string

@@ -27,11 +27,14 @@ type Tab struct {
 	unreached []unreached
 	// downloads only rises.
 	downloads int
+	// stopHearing is nil once the session has left the tab.
+	stopHearing func()
 }
 
 func newTab(s *Session, leased *bridge.Tab) *Tab {
 	tab := &Tab{Tab: leased, Session: s}
 	tab.Activity = activity.Watch(leased, tab)
+	tab.stopHearing = leased.Hear(tab.hearing())
 	ready := make(chan struct{})
 	defer close(ready)
 	tab.stopWatch = leased.Listen(func(event bridge.Event) {
@@ -82,6 +85,7 @@ func (t *Tab) cleanUp(ctx context.Context, ending Ending) {
 	t.undoAll(ctx)
 	t.stopWatch()
 	t.Activity.Close()
+	t.hear(false)
 	if t.Closed() || !t.Own() || ending == leaveTabs || t.handOver() {
 		return
 	}

@@ -10,7 +10,7 @@ import { afterInput } from './timers.js';
  * @param {number} number
  * @param {string} text
  */
-async function readField(number, text) {
+export async function readField(number, text) {
   const field = elementOf(number);
   return field instanceof HTMLSelectElement ? readSelect(field, [text]) : readBack({ number }, text, true);
 }

@@ -5,15 +5,21 @@
 import { describe } from '../describe.js';
 import { activeElement, rootsIn } from '../dom.js';
 import { numberOf } from '../refs.js';
+import { shownValue } from '../secrets.js';
 import { onNextEdit } from './field.js';
 import { setOptions, standBeside } from './options.js';
-import { focusStep, planStep, SPACE } from './step.js';
+import { focusStep, holdsStep, planStep, SPACE } from './step.js';
+import { framesAsked, timersSet } from './timers.js';
+import { hasOpened } from './watch.js';
 
 /** A run that a dialog held up must not go on after its call has ended. */
 const RUN_LIMIT_MS = 2000;
+/** A handler that takes longer may have been held up by a dialog, at which a batch has stopped. */
+const HANDLER_LIMIT_MS = 25;
 
 /** @typedef {import('./step.js').Step} Step */
 /** @typedef {{number: number, label: string}} Filled */
+/** @typedef {{entered: Filled} | {value?: string}} News A field has got its input; or it is done, and the next begins. */
 
 class Run {
   /** @type {Filled[]} */
@@ -36,11 +42,19 @@ class Run {
    */
   entering;
 
+  /** The next field's, from before its input. */
+  label = '';
+  /** How much the page had put off when the present step began. */
+  putOff = 0;
+  enteredAt = Number.POSITIVE_INFINITY;
+
   /**
    * @param {Step[]} steps
    * @param {import('../dom.js').Root[]} roots
+   * @param {(news: News) => void} [tell] For a batch, whose every step has a result of its own.
    */
-  constructor(steps, roots) {
+  constructor(steps, roots, tell) {
+    this.tell = tell;
     this.steps = steps;
     this.roots = roots;
   }
@@ -112,15 +126,40 @@ class Run {
 
   count() {
     const field = this.entering?.field;
-    if (field) this.filled.push({ number: numberOf(field), label: describe(field) });
+    if (field) {
+      const entered = { number: numberOf(field), label: this.label };
+      this.filled.push(entered);
+      this.tell?.({ entered });
+      this.enteredAt = performance.now();
+    }
     // The last field may submit the form, and a page that is left cannot say how far the run got.
     if (this.filled.length === this.steps.length) this.outcome.resolve(this.filled);
   }
 
   advance() {
     const step = this.steps[this.filled.length];
+    const goesOn = step && performance.now() - this.began < RUN_LIMIT_MS && this.endStep();
     this.entering = undefined;
-    this.next = step && performance.now() - this.began < RUN_LIMIT_MS ? focusStep(step, this.roots) : undefined;
+    this.next = goesOn ? focusStep(step, this.roots) : undefined;
+    if (this.wasHeldUp()) this.next = undefined;
+    if (this.next) this.label = describe(this.next);
+  }
+
+  wasHeldUp() {
+    return this.tell !== undefined && performance.now() - this.enteredAt > HANDLER_LIMIT_MS;
+  }
+
+  /** @returns {boolean} False if a batch's step may have more to it than its input. */
+  endStep() {
+    if (!this.tell) return true;
+    const before = this.putOff;
+    this.putOff = timersSet() + framesAsked();
+    if (!this.entering) return true;
+    const { step, field } = this.entering;
+    if (this.wasHeldUp() || this.putOff !== before) return false;
+    if (!field.isConnected || !holdsStep(field, step) || hasOpened()) return false;
+    this.tell({ value: step.key === SPACE ? undefined : shownValue(field) });
+    return true;
   }
 
   /** Takes no further field, and goes on swallowing their input. */
@@ -143,9 +182,10 @@ let run;
 /**
  * @param {import('./step.js').Assignment[]} assignments
  * @param {boolean} arrowsSelect
+ * @param {string} binding For a batch, the broker's function that takes the news of each step.
  * @returns {string[]} For each field of the run, the key to press, or '' to send its text.
  */
-export function beginRun(assignments, arrowsSelect) {
+export function beginRun(assignments, arrowsSelect, binding) {
   endRun();
   // Finding the shadow roots walks the whole page, so it is done once. A field in a new one ends the run.
   const roots = rootsIn();
@@ -156,7 +196,8 @@ export function beginRun(assignments, arrowsSelect) {
     steps.push(step);
   }
   if (steps.length < 2) return [];
-  const begun = new Run(steps, roots);
+  const tell = (/** @type {News} */ news) => /** @type {any} */ (globalThis)[binding](JSON.stringify(news));
+  const begun = new Run(steps, roots, binding ? tell : undefined);
   begun.advance();
   if (!begun.next) return [];
   begun.listen();

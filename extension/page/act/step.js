@@ -4,7 +4,7 @@ import { is, isVisible } from '../dom.js';
 import { isDisabled, isReadOnly } from '../states.js';
 import { resolve } from '../target.js';
 import { fieldOf, kindOf, suggests, takeFocus } from './field.js';
-import { arrowTo } from './options.js';
+import { arrowTo, readSelect } from './options.js';
 import { faceOf, reachablePoint } from './reach.js';
 import { isAnimated } from './stillness.js';
 
@@ -65,4 +65,14 @@ export function focusStep(step, roots) {
   } catch {
     return undefined;
   }
+}
+
+/**
+ * @param {Element} field
+ * @param {Step} step
+ */
+export function holdsStep(field, { key, text, on }) {
+  if (field instanceof HTMLSelectElement) return !readSelect(field, [text]).differs;
+  const { checked, value } = /** @type {HTMLInputElement} */ (field);
+  return key === SPACE ? checked === on : value === text;
 }

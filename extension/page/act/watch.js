@@ -86,6 +86,11 @@ function stop() {
   hasChanged = true;
 }
 
+export function hasOpened() {
+  look();
+  return untold.size > 0;
+}
+
 /** @returns {{surfaces: {element: Element, text: string, gone: boolean}[], overlay: boolean}} Each only once. */
 export function takeOpened() {
   if (isWatching()) look();

@@ -27,6 +27,7 @@ func (r *Runner) approve(c *session.Call) (done func(), err error) {
 	if grant := c.Browser.Access().Grants[c.Caller.ID]; grant.ActsEverywhere() || gate.UseOf(c.Request) != gate.Acts {
 		return done, nil
 	}
+	c.Ahead = nil // Each step is judged, and asked about, by itself.
 	site, err := r.facts(c).PermitAction(sitesIn(c.Tab)...)
 	if err != nil || site == "" {
 		return done, err

@@ -190,11 +190,20 @@ func (r *Runner) Run(parent *session.Call, request *api.Decoded) (api.Result, er
 		}
 	}
 	files, endFiles := parent.Files.ForStep()
-	result, err := r.run(&session.Call{
+	step := &session.Call{
 		Context: parent, Caller: parent.Caller, Session: parent.Session, Request: request,
-		Parent: parent, Files: files, Gate: r,
-	}, "")
+		Parent: parent, Files: files, Gate: r, Ahead: parent.Next,
+	}
+	result, err := r.run(step, "")
 	endFiles(result != nil)
+	if ahead := parent.Next; ahead != nil {
+		for i, done := range ahead.Done {
+			also := *step
+			also.Request = ahead.Steps[i]
+			origin := originOf(&also)
+			r.show(&also, origin)(r.record(&also, also.Request.Op.Name, origin, time.Now(), done.Err), done.Result)
+		}
+	}
 	return result, err
 }
 

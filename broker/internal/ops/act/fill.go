@@ -50,6 +50,9 @@ func (f filler) fill(c *page.Call, p api.FillParams) (api.ActionResult, error) {
 	if p.Secret != "" && (p.Text != "" || p.Replace != "") {
 		return api.ActionResult{}, fault.New(fault.InvalidParams, "`secret` goes with neither `text` nor `replace`").WithHint("Leave one out.")
 	}
+	if result, done, err := f.fillAhead(c, p); done {
+		return result, err
+	}
 	return perform(c, p.Aftermath, func() (api.ActionResult, error) {
 		field, err := f.enterText(c, p)
 		if err = cmp.Or(err, field.failure()); err != nil || !p.Submit {

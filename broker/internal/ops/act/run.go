@@ -43,11 +43,35 @@ func assignmentsOf(main *page.Frame, fields api.Pairs) (assignments []assignment
 // enterRun fills as many of the first fields as the page can take in one go, which may be none.
 // A failure comes with the fields before the one that it concerns.
 func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
-	main, assignments, keys := beginRun(c, fields)
+	main, assignments, keys := beginRun(c, fields, "")
 	if len(keys) == 0 {
 		return nil, nil
 	}
 	outcome := main.Start(runModule, "outcome")
+	err := sendRun(c, main, assignments, keys)
+	var filled []page.Found
+	switch err := cmp.Or(err, main.Wait(outcome, &filled)); {
+	case fault.Is(err, fault.StaleRef):
+		return nil, fault.New(fault.OutcomeUnknown, "the page was left while this field and the %d after it were filled", len(keys)-1)
+	case err != nil:
+		return nil, err
+	}
+	var entries []entry
+	for i, field := range filled {
+		field.Frame = main
+		entered := entryOf(field, keys[i], assignments[i])
+		// The run went past each of the others only when it had changed.
+		if keys[i] == toggleKey && i == len(filled)-1 {
+			if err := confirmFlip(c, field, *assignments[i].On); err != nil {
+				return entries, err
+			}
+		}
+		entries = append(entries, entered)
+	}
+	return entries, nil
+}
+
+func sendRun(c *page.Call, main *page.Frame, assignments []assignment, keys []string) error {
 	err := page.SendInput(c, func(in *page.Input) {
 		for i, key := range keys {
 			if key == "" {
@@ -62,39 +86,32 @@ func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 	} else {
 		main.Tidy(runModule, "abandonRun")
 	}
-	var filled []page.Found
-	switch err := cmp.Or(err, main.Wait(outcome, &filled)); {
-	case fault.Is(err, fault.StaleRef):
-		return nil, fault.New(fault.OutcomeUnknown, "the page was left while this field and the %d after it were filled", len(keys)-1)
-	case err != nil:
-		return nil, err
+	return err
+}
+
+func entryOf(field page.Found, key string, wanted assignment) entry {
+	entered := entry{Element: field.Element, reading: reading{ActionResult: api.ActionResult{Action: "filled", Target: field.Label}}, unread: key != toggleKey}
+	switch key {
+	case "":
+	case toggleKey:
+		entered.Action = flipped(*wanted.On)
+	default:
+		entered.Action = actionSelected
 	}
-	var entries []entry
-	for i, field := range filled {
-		field.Frame = main
-		entered := entry{Element: field.Element, reading: reading{ActionResult: api.ActionResult{Action: "filled", Target: field.Label}}, unread: keys[i] != toggleKey}
-		switch keys[i] {
-		case "":
-		case toggleKey:
-			entered.Action = flipped(*assignments[i].On)
-		default:
-			entered.Action = actionSelected
-		}
-		// The run went past each of the others only when it had changed.
-		if keys[i] == toggleKey && i == len(filled)-1 {
-			control := switchable{Found: field, State: strconv.FormatBool(!*assignments[i].On)}
-			if done, err := control.awaitFlip(c, *assignments[i].On); !done {
-				return entries, cmp.Or(err, control.errStuck(*assignments[i].On))
-			}
-		}
-		entries = append(entries, entered)
+	return entered
+}
+
+func confirmFlip(c *page.Call, field page.Found, on bool) error {
+	control := switchable{Found: field, State: strconv.FormatBool(!on)}
+	if done, err := control.awaitFlip(c, on); !done {
+		return cmp.Or(err, control.errStuck(on))
 	}
-	return entries, nil
+	return nil
 }
 
 // beginRun returns the key for each field of the run, or "" where its text is inserted. It reports no error:
 // nothing has been entered, and a single field waits out or names what is in the way.
-func beginRun(c *page.Call, fields api.Pairs) (main *page.Frame, assignments []assignment, keys []string) {
+func beginRun(c *page.Call, fields api.Pairs, binding string) (main *page.Frame, assignments []assignment, keys []string) {
 	// A page can move the focus into a frame, where nothing would stop the remaining input.
 	if len(c.Tab.Frames()) > 1 {
 		return nil, nil, nil
@@ -103,7 +120,13 @@ func beginRun(c *page.Call, fields api.Pairs) (main *page.Frame, assignments []a
 	if err != nil {
 		return nil, nil, nil
 	}
-	if assignments = assignmentsOf(main, fields); len(assignments) < 2 || main.Call(runModule, "beginRun", &keys, assignments, arrowsSelect(c)) != nil {
+	if assignments = assignmentsOf(main, fields); len(assignments) < 2 {
+		return nil, nil, nil
+	}
+	if binding != "" {
+		main.Target.Post("Runtime.addBinding", page.Params{"name": binding, "executionContextId": main.World.ID})
+	}
+	if main.Call(runModule, "beginRun", &keys, assignments, arrowsSelect(c), binding) != nil {
 		return nil, nil, nil
 	}
 	return main, assignments, keys

@@ -46,7 +46,7 @@ func auditCookies(c *page.Call, p api.AuditCookiesParams) (result api.AuditResul
 	if _, err := formatOf(p.Reporting); err != nil {
 		return result, err
 	}
-	if err := cmp.Or(c.RequireScope(auth.ScopeAct), c.RequireScope(auth.ScopeRead)); err != nil {
+	if err := cmp.Or(c.RequireScope(auth.ScopeAct), c.RequireScope(auth.ScopeRead), c.Tab.Activity.RequireRequests()); err != nil {
 		return result, err
 	}
 	address := c.Tab.URL()

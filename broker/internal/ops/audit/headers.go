@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -17,16 +18,18 @@ const minHSTS = 180 * 24 * time.Hour
 
 // load returns the requests of the page as it stands, its document first, less those that policy withholds.
 func (r *run) load() ([]page.LoggedRequest, error) {
-	all, loader := r.Tab.Activity.Requests.Since(0).Entries, r.Tab.Progress().LoaderID
-	for at, request := range slices.Backward(all) {
-		// Chrome gives a navigation's request the id of its loader.
-		if request.ID == loader && !request.Redirected {
-			return slices.DeleteFunc(all[at:], func(other page.LoggedRequest) bool {
-				return api.OriginOf(other.URL) == ""
-			}), nil
-		}
+	if err := r.Tab.Activity.RequireRequests(); err != nil {
+		return nil, err
 	}
-	return nil, fault.New(fault.NotFound, "this session did not see the page load").WithHint("Run `reload` first.")
+	document, found := r.Tab.Activity.Document()
+	if !found {
+		return nil, fault.New(fault.NotFound, "this session did not see the page load").WithHint("Run `reload` first.")
+	}
+	rest := r.Tab.Activity.Requests.Since(document.Seq)
+	if made := rest.Cursor - document.Seq; made > page.MaxRequests {
+		r.Session.Note(fmt.Sprintf("only the document and the last %d of the page's %d requests were audited", page.MaxRequests, made))
+	}
+	return slices.DeleteFunc(slices.Insert(rest.Entries, 0, document), func(other page.LoggedRequest) bool { return api.OriginOf(other.URL) == "" }), nil
 }
 
 func (r *run) document() (page.LoggedRequest, error) {

@@ -3,6 +3,7 @@ package batch
 
 import (
 	"encoding/json"
+	"slices"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -24,23 +25,44 @@ func batch(c *page.Call, p api.BatchParams) (api.BatchResult, error) {
 	if err != nil {
 		return api.BatchResult{}, err
 	}
-	results, errs := make([]api.StepResult, len(requests)), make([]error, len(requests))
+	var outcomes []page.StepOutcome
 	if p.Parallel {
-		fanout.Do(len(requests), maxParallelSteps, func(_, i int) { results[i], errs[i] = runStep(c, requests[i]) })
+		outcomes = make([]page.StepOutcome, len(requests))
+		fanout.Do(len(requests), maxParallelSteps, func(_, i int) { outcomes[i].Result, outcomes[i].Err = c.RunDecoded(requests[i]) })
 	} else {
-		for i, request := range requests {
-			if results[i], errs[i] = runStep(c, request); errs[i] != nil {
-				results = results[:i+1]
-				break
+		outcomes = runInTurn(c, requests)
+	}
+	result := api.BatchResult{Steps: make([]api.StepResult, len(outcomes))}
+	for i, outcome := range outcomes {
+		step := &result.Steps[i]
+		if step.Op = requests[i].Op.Name; outcome.Err == nil {
+			step.Result, outcome.Err = json.Marshal(outcome.Result)
+			step.OK, step.Shown = outcome.Err == nil, outcome.Result.Text()
+		}
+		if outcome.Err != nil && err == nil {
+			err = atStep(outcome.Err, i, p.Steps[i])
+		}
+	}
+	return result, err
+}
+
+// runInTurn stops after the first failure.
+func runInTurn(c *page.Call, requests []*api.Decoded) (outcomes []page.StepOutcome) {
+	for futile := false; len(outcomes) < len(requests); {
+		ahead := &page.Lookahead{Futile: futile}
+		if !futile {
+			ahead.Steps = requests[len(outcomes)+1:]
+			if other := slices.IndexFunc(ahead.Steps, func(step *api.Decoded) bool { return step.Tab != requests[len(outcomes)].Tab }); other >= 0 {
+				ahead.Steps = ahead.Steps[:other]
 			}
 		}
-	}
-	for i, err := range errs {
-		if err != nil {
-			return api.BatchResult{Steps: results}, atStep(err, i, p.Steps[i])
+		result, err := c.RunAhead(requests[len(outcomes)], ahead)
+		outcomes, futile = append(append(outcomes, page.StepOutcome{Result: result, Err: err}), ahead.Done...), ahead.Futile
+		if err != nil || outcomes[len(outcomes)-1].Err != nil {
+			break
 		}
 	}
-	return api.BatchResult{Steps: results}, nil
+	return outcomes
 }
 
 // checkSteps finds a typo in the last step before the first has changed anything.
@@ -68,17 +90,6 @@ func checkSteps(c *page.Call, p api.BatchParams) ([]*api.Decoded, error) {
 		requests = append(requests, request)
 	}
 	return requests, nil
-}
-
-func runStep(c *page.Call, request *api.Decoded) (api.StepResult, error) {
-	step := api.StepResult{Op: request.Op.Name}
-	result, err := c.RunDecoded(request)
-	if err != nil {
-		return step, err
-	}
-	step.Result, err = json.Marshal(result)
-	step.OK, step.Shown = err == nil, result.Text()
-	return step, err
 }
 
 func atStep(err error, index int, step api.Step) error {

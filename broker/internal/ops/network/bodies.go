@@ -38,7 +38,7 @@ type kept struct {
 }
 
 func capture(c *page.Call, p api.NetworkCaptureParams) (api.Done, error) {
-	if err := c.Tab.Activity.Resume(c); err != nil {
+	if err := resume(c); err != nil {
 		return api.Done{}, err
 	}
 	tab := c.Tab

@@ -41,7 +41,7 @@ func openFiltered(c *page.Call, filter api.RequestFilter) (func(page.LoggedReque
 	if err != nil {
 		return nil, err
 	}
-	return matches, c.Tab.Activity.Resume(c)
+	return matches, resume(c)
 }
 
 func list(c *page.Call, p api.NetworkParams) (result api.RequestLog, err error) {
@@ -103,7 +103,7 @@ func wait(c *page.Call, p api.NetworkWaitParams) (api.RequestLog, error) {
 }
 
 func messages(c *page.Call, p api.NetworkMessagesParams) (result api.MessageLog, err error) {
-	if err := c.Tab.Activity.Resume(c); err != nil {
+	if err := resume(c); err != nil {
 		return result, err
 	}
 	only := seqOf(p.ID)

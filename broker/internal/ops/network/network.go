@@ -15,6 +15,7 @@ func Handlers() []page.Handler {
 		page.Handle(api.NetworkMessages, messages),
 		page.Handle(api.NetworkBeacons, beacons),
 		page.Handle(api.NetworkCapture, capture),
+		page.Handle(api.NetworkLog, logRequests),
 		page.Handle(api.HAR, exportHAR),
 		page.Handle(api.Fetch, fetch),
 		page.Handle(api.Rules, listRules),
@@ -23,4 +24,19 @@ func Handlers() []page.Handler {
 		page.Handle(api.RulesAuth, addAuth),
 		page.Handle(api.RulesRemove, removeRules),
 	}
+}
+
+func logRequests(c *page.Call, p api.NetworkLogParams) (api.Done, error) {
+	if c.Session.LogRequests(!p.Off); p.Off {
+		return api.Done{Message: "requests are not logged"}, nil
+	}
+	return api.Done{Message: "requests are logged"}, nil
+}
+
+// resume is for an operation that reads the record of requests.
+func resume(c *page.Call) error {
+	if err := c.Tab.Activity.RequireRequests(); err != nil {
+		return err
+	}
+	return c.Tab.Activity.Resume(c)
 }

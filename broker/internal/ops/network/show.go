@@ -43,7 +43,7 @@ func apiHeaders(headers page.Headers) []api.HTTPHeader {
 }
 
 func show(c *page.Call, p api.NetworkShowParams) (detail api.RequestDetail, err error) {
-	if err := c.Tab.Activity.Resume(c); err != nil {
+	if err := resume(c); err != nil {
 		return detail, err
 	}
 	request, held := c.Tab.Activity.Requests.Get(seqOf(p.ID))

@@ -72,6 +72,7 @@ func vitals(c *page.Call, _ api.None) (result api.Vitals, err error) {
 	if err != nil {
 		return result, err
 	}
+	c.Tab.Activity.WarnIfSlowed()
 	err = main.Call(vitalsModule, "vitals", &result.Vitals)
 	for i, vital := range result.Vitals {
 		switch limits := thresholds[vital.Name]; {
@@ -91,6 +92,7 @@ func longFrames(c *page.Call, p api.FramesParams) (result api.LongFrames, err er
 	if err != nil {
 		return result, err
 	}
+	c.Tab.Activity.WarnIfSlowed()
 	err = main.Call(vitalsModule, "longFrames", &result.Frames)
 	redactor := redact.Unless(false)
 	for _, frame := range result.Frames {

@@ -50,6 +50,7 @@ func Observe(c *page.Call, run func(*page.Call) (api.Result, error)) (api.Result
 		}
 		return run(c)
 	}
+	c.TakeAhead() // Each step must come by here.
 	shown, step := c.ShownURL(c.Tab.URL()), stepOf(c.Request)
 	// The element must be named before the action changes or removes it.
 	named, err := nameTargets(c, step)

@@ -97,6 +97,9 @@ func consoleErrors(c *page.Call, console logged.Console, start time.Time) *api.P
 
 func failedRequests(c *page.Call, console logged.Console, start time.Time) *api.Problems {
 	problems := &api.Problems{Listed: []api.Problem{}}
+	if err := c.Tab.Activity.RequireRequests(); err != nil {
+		c.Session.Note(err.Error() + ", so none is listed as failed")
+	}
 	told := map[string]string{}
 	for _, request := range c.Tab.Activity.Requests.Since(0).Entries {
 		if !request.Failed() || request.Started.Before(start) {

@@ -23,6 +23,9 @@ type Finding struct {
 // Check looks at a condition once. A page that is between documents, or passing through a forbidden
 // site as a sign-in does, has only not met it yet.
 func Check(c *page.Call, condition api.Condition) (finding Finding, err error) {
+	if err := c.Tab.Activity.RequireRequests(); err != nil && condition.Load == api.UntilIdle {
+		return finding, err
+	}
 	if finding.Unmet = checkTab(c, condition); finding.Unmet != "" {
 		return finding, nil
 	}

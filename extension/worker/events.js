@@ -1,0 +1,41 @@
+// Sends each tab's events to the broker, at that tab's own pace.
+
+import { sendTexts, unsentBytes } from './connection.js';
+import { Pacer } from './pacer.js';
+
+/** @type {Map<number, Pacer>} */
+const pacers = new Map();
+
+/** @param {number} tab */
+function pacerOf(tab) {
+  const pacer = pacers.get(tab) ?? new Pacer(tab, { sendTexts, unsentBytes });
+  pacers.set(tab, pacer);
+  return pacer;
+}
+
+/**
+ * @param {import('./pacer.js').Event} event
+ * @returns {boolean} False if its tab has run away, and must be detached.
+ */
+export function sendEvent(event) {
+  const pacer = pacerOf(event.tab);
+  pacer.add(event);
+  const isRunaway = pacer.hasRunAway;
+  if (isRunaway) pacer.add({ method: 'events.dropped', tab: event.tab, params: { detached: true } });
+  if (event.method === 'debugger.detached' || event.method === 'tabs.released') pacers.delete(event.tab);
+  return !isRunaway;
+}
+
+/** @param {number} tab A reply about it is to follow. */
+export function flushEvents(tab) {
+  pacers.get(tab)?.flush();
+}
+
+/**
+ * It lasts until the debugger detaches.
+ * @param {number} tab
+ * @param {boolean} isWhole
+ */
+export function keepEventsWhole(tab, isWhole) {
+  pacerOf(tab).isWhole = isWhole;
+}
