@@ -42,7 +42,7 @@ var (
 		Group: GroupAudit, Scope: auth.ScopeNetwork, Timeout: profileTimeout,
 	})
 	PerfHeap = declare[SaveParams, Heap](NeedsPage, readOnly, untrusted, Spec{
-		Name: "perf.heap", Summary: "Save a heap snapshot for DevTools' Memory panel, and summarize it. Only under `broker --launch`.",
+		Name: "perf.heap", Summary: "Save a heap snapshot for DevTools' Memory panel, and summarize it. Only in an isolated session, or under `broker --launch`.",
 		Example: `{"file": "page.heapsnapshot"}`, Args: []string{"file"},
 		Group: GroupAudit, Scope: auth.ScopeEval, Timeout: profileTimeout,
 	})

@@ -110,8 +110,8 @@ func TestHeapSnapshotsAndLighthouseNeedLaunchMode(t *testing.T) {
 
 	person := guest(t)
 	person.Navigate(h.OnHost("person.test", h.NewSite(t).Page("<p>Hello")))
-	h.Contains(t, person.Fails(fault.Unsupported, "perf.heap", nil), "only in a launched browser")
-	h.Contains(t, person.Fails(fault.Unsupported, "perf.lighthouse", nil), "only in a launched browser")
+	h.Contains(t, person.Fails(fault.Unsupported, "perf.heap", nil), "only in a throwaway browser")
+	h.Contains(t, person.Fails(fault.Unsupported, "perf.lighthouse", nil), "only in a throwaway browser")
 }
 
 // openInDevTools has the browser's own DevTools parse a trace, and returns the page and the sampled functions that it finds.

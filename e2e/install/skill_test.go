@@ -70,7 +70,7 @@ func TestTheSkillsCommandsRun(t *testing.T) {
 }
 
 func TestTheSkillIsShortAndWhole(t *testing.T) {
-	const maxBytes = 4500
+	const maxBytes = 3924
 	pages := skillPages(t)
 	if size := len(pages["SKILL.md"]); size > maxBytes {
 		t.Errorf("SKILL.md has %d bytes; move something into a recipe", size)

@@ -12,6 +12,8 @@ const LOAD_LIMIT_MS = 3000;
 const END_LIMIT_MS = 400;
 /** After this many frames with no change, rows are as complete as they will be. */
 const STEADY_FRAMES = 2;
+/** A frame that did not come in time says little: a busy browser has drawn nothing in it. */
+const MISSED_FRAME_WORTH = 0.125;
 const SIDE_STEP = 0.25;
 
 /** @typedef {import('./layout.js').Row & {top: number, bottom: number}} PlacedRow */
@@ -128,17 +130,19 @@ class Sweep {
   async #awaitFollowing(last, limit) {
     const width = (/** @type {PlacedRow} */ { cells }) => cells.filter((cell) => cell?.hasChildNodes()).length;
     let [was, steady] = ['', 0];
-    for (const began = performance.now(); ; await nextFrame()) {
+    for (let began = performance.now(), frame; ; frame = await nextFrame()) {
       const drawn = this.#drawn();
       const chain = this.#following(drawn, last);
       const widths = chain.map(width);
-      steady = String(widths) === was ? steady + 1 : 0;
+      steady = String(widths) === was ? steady + (typeof frame === 'number' ? 1 : MISSED_FRAME_WORTH) : 0;
       was = String(widths);
       // A row with nothing in it stands for one that is still loading.
       const isFilled = chain.length > 0 && !widths.includes(0);
       const isWhole = isFilled && last !== undefined && widths.every((each) => each >= width(last));
-      if (isWhole || (isFilled && steady >= STEADY_FRAMES) || performance.now() - began > limit)
-        return { drawn, chain };
+      const isSteady = steady >= STEADY_FRAMES;
+      // Rows that are still being drawn get longer, since a cell that is missed would pass for an empty one.
+      const isLate = performance.now() - began > (chain.length > 0 && limit > 0 && !isSteady ? LOAD_LIMIT_MS : limit);
+      if (isWhole || (isFilled && isSteady) || isLate) return { drawn, chain };
     }
   }
 
