@@ -12,6 +12,7 @@ npm npm
 Xvfb xvfb
 xdotool xdotool
 openbox openbox
+xev x11-utils
 ffmpeg ffmpeg
 ssh openssh-client
 sshd openssh-server

@@ -40,7 +40,7 @@ func TestAStoredSecretIsEnteredAndNeverRead(t *testing.T) {
 	agent.Navigate(h.OnHost("www.shop.test", form))
 	agent.Text("record.start", nil)
 	seen := agent.CLI("fill", "#word", "--secret", "shop", "--diff")
-	h.Contains(t, seen, `= "********"`, "You typed ********true")
+	h.Contains(t, seen, `value="********"`, "You typed ********true")
 	seen += withNotes(agent, "form.fill", P{"fields": P{"#user": "ada"}, "secrets": P{"#word": "shop"}, "submit": "text=Go"})
 	h.Equal(t, <-received, value)
 	agent.Text("record.stop", P{"file": "login.json"})
@@ -59,7 +59,7 @@ func TestAStoredSecretIsEnteredAndNeverRead(t *testing.T) {
 	h.Lacks(t, seen, "Tr0ub", "ub4dor", base64.StdEncoding.EncodeToString([]byte("ada:" + value))[8:20])
 
 	t.Log("a recording enters it again")
-	agent.Text("replay", P{"file": "login.json"})
+	agent.Text("replay", P{"recording": "login.json"})
 	h.Equal(t, <-received, value)
 	stack.Local.Run(t, "secret", "remove", "shop")
 	agent.Fails(fault.UnknownHandle, "batch", P{"steps": []P{{"op": "fill", "target": "#word", "secret": "shop"}}})

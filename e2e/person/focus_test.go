@@ -95,7 +95,7 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	h.Contains(t, agent.Eval(`try { child.document } catch (error) { error.message }`), "tabs activate")
 
 	t.Log("a blank popup is Chrome's own, and the keyboard comes back after it")
-	agent.Eval(`document.body.onclick = () => { blank = open('', '', 'width=300,height=200'); blank.document.title = 'Blank' }`)
+	agent.Eval(`document.body.onclick = () => { blank = open('', '', 'width=300,height=200'); blank.document.title = 'Blank' }, 0`)
 	agent.Text("click", P{"target": "input"})
 	h.Equal(t, agent.Eval("blank.document.title"), "Blank")
 	d.xdotool(t, "search", "--sync", "--onlyvisible", "--name", "^Blank")
@@ -114,7 +114,7 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	h.Equal(t, agent.Eval(`blank.document.body.innerHTML`), "")
 
 	t.Log("in the tab in front, every popup is Chrome's own")
-	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `') }`)
+	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `') }, 0`)
 	agent.Text("tabs.activate", nil)
 	d.turnTo(t, d.browser)
 	agent.Text("click", P{"target": "input"})

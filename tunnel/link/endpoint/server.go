@@ -100,13 +100,13 @@ func (s *Server) Serve(conn *tunnel.Conn, broker string) error {
 		// Two traces in one file would garble each other.
 		s.remove(func(e *entry) bool { return e.Trace == request.Trace })
 	}
-	e, url, err := s.add(request, broker)
+	e, url, isNew, err := s.add(request, broker)
 	if err != nil {
 		return err
 	}
 	if request.Isolated {
 		if err := e.checkIsolated(); err != nil {
-			s.remove(func(other *entry) bool { return other == e })
+			s.remove(func(other *entry) bool { return other == e && isNew })
 			return err
 		}
 	}
@@ -118,18 +118,18 @@ func (s *Server) Serve(conn *tunnel.Conn, broker string) error {
 	return err
 }
 
-func (s *Server) add(request api.CDPURLRequest, broker string) (e *entry, url string, err error) {
+func (s *Server) add(request api.CDPURLRequest, broker string) (e *entry, url string, isNew bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.listen(); err != nil {
-		return nil, "", err
+		return nil, "", false, err
 	}
 	same := func(e *entry) bool { return !e.Hold && e.CDPURLRequest == request && e.broker == broker }
 	if at := slices.IndexFunc(s.entries, same); at >= 0 {
-		return s.entries[at], s.entries[at].url("127.0.0.1:" + s.port), nil
+		return s.entries[at], s.entries[at].url("127.0.0.1:" + s.port), false, nil
 	}
 	if len(s.entries) >= maxURLs {
-		return nil, "", fault.New(fault.RateLimited, "there are already %d CDP URLs", maxURLs).WithHint("`tabwire cdp stop` ends them.")
+		return nil, "", false, fault.New(fault.RateLimited, "there are already %d CDP URLs", maxURLs).WithHint("`tabwire cdp stop` ends them.")
 	}
 	e = &entry{CDPURLRequest: request, broker: broker, secret: auth.NewSecret()}
 	// Whoever holds the URL may be a model, so its paths are confined as the MCP server's are.
@@ -140,11 +140,11 @@ func (s *Server) add(request api.CDPURLRequest, broker string) (e *entry, url st
 		e.trace, err = s.tracer(request.Trace)
 	}
 	if err != nil {
-		return nil, "", err
+		return nil, "", false, err
 	}
 	e.life, e.end = context.WithCancel(s.life)
 	s.entries = append(s.entries, e)
-	return e, e.url("127.0.0.1:" + s.port), nil
+	return e, e.url("127.0.0.1:" + s.port), true, nil
 }
 
 func (e *entry) url(host string) string { return "ws://" + host + "/" + e.secret }
