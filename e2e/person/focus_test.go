@@ -104,8 +104,9 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	d.until(t, `chrome.windows.getAll().then((all) => all.length === 1)`)
 	d.turnTo(t, d.editor)
 	blank := h.Call(agent, api.Click, P{"target": "input"}).NewTabs[0].ID
-	h.Eventually(t, "the popup is minimized, and the editor has the keyboard", func() bool {
-		return d.eval(t, `chrome.windows.getAll().then((all) => all.some(({state}) => state === 'minimized'))`) == "true" &&
+	// Chrome counts a new window as focused until it is minimized, or the desktop has refused it the keyboard.
+	h.Eventually(t, "the editor has the keyboard again", func() bool {
+		return d.eval(t, `chrome.windows.getAll().then((all) => all.length === 2 && !all.some(({focused}) => focused))`) == "true" &&
 			d.output("xdotool", "getactivewindow") == d.editor
 	})
 	agent.Eval(`blank.document.body.innerHTML = '<button onclick="this.remove()">Go</button>'`)

@@ -15,8 +15,9 @@ const GESTURE_MS = 6000;
 /** The broker attaches to a new tab at once, unless no session works in its opener. */
 const ATTACH_TIMEOUT_MS = 2000;
 /** How long after Chrome has opened a window the desktop may still give it the keyboard. */
-const ACTIVATION_MS = 2000;
+const ACTIVATION_MS = 5000;
 const ACTIVATION_POLL_MS = 100;
+const RETURN_MS = 2000;
 /** A page that is busy, or shows a dialog, must not hold its input up. */
 const QUIETING_TIMEOUT_MS = 500;
 /** Keys and moves in a row share one look at where the keyboard is. */
@@ -289,6 +290,8 @@ export async function undoActivation(opener, tab) {
   const giveBack = async () => {
     await refreshFront();
     if (focusedWindow() !== opened.windowId) return;
+    // From its return on, the person may have chosen the new window.
+    setTimeout(() => clearInterval(polling), RETURN_MS);
     // Nothing can name another program's window, but the desktop turns to it when a popup is minimized.
     const returning =
       gesture.window === undefined
