@@ -95,7 +95,7 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	h.Contains(t, agent.Eval(`try { child.document } catch (error) { error.message }`), "tabs activate")
 
 	t.Log("a blank popup is Chrome's own, and the keyboard comes back after it")
-	agent.Eval(`document.body.onclick = () => { blank = open('', '', 'width=300,height=200'); blank.document.title = 'Blank' }`)
+	agent.Eval(`document.body.onclick = () => { blank = open('', '', 'width=300,height=200'); blank.document.title = 'Blank' }, 0`)
 	agent.Text("click", P{"target": "input"})
 	h.Equal(t, agent.Eval("blank.document.title"), "Blank")
 	d.xdotool(t, "search", "--sync", "--onlyvisible", "--name", "^Blank")
@@ -104,8 +104,9 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	d.until(t, `chrome.windows.getAll().then((all) => all.length === 1)`)
 	d.turnTo(t, d.editor)
 	blank := h.Call(agent, api.Click, P{"target": "input"}).NewTabs[0].ID
-	h.Eventually(t, "the popup is minimized, and the editor has the keyboard", func() bool {
-		return d.eval(t, `chrome.windows.getAll().then((all) => all.some(({state}) => state === 'minimized'))`) == "true" &&
+	// Chrome counts a new window as focused until it is minimized, or the desktop has refused it the keyboard.
+	h.Eventually(t, "the editor has the keyboard again", func() bool {
+		return d.eval(t, `chrome.windows.getAll().then((all) => all.length === 2 && !all.some(({focused}) => focused))`) == "true" &&
 			d.output("xdotool", "getactivewindow") == d.editor
 	})
 	agent.Eval(`blank.document.body.innerHTML = '<button onclick="this.remove()">Go</button>'`)
@@ -114,7 +115,7 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	h.Equal(t, agent.Eval(`blank.document.body.innerHTML`), "")
 
 	t.Log("in the tab in front, every popup is Chrome's own")
-	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `') }`)
+	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `') }, 0`)
 	agent.Text("tabs.activate", nil)
 	d.turnTo(t, d.browser)
 	agent.Text("click", P{"target": "input"})
