@@ -23,7 +23,7 @@ import (
 )
 
 // ResolverRules make every *.test name this machine, and every other name nobody.
-const ResolverRules = "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
+const ResolverRules = "--host-resolver-rules=MAP *.test 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
 
 // Drawing Chromium's own interface in software takes a third of a test's processor time.
 var (
