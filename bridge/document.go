@@ -145,10 +145,39 @@ func (d *Document) StartOn(objectID, module, function string, args ...any) Pendi
 
 // Object calls a library function and returns a handle on its result, to be released by the caller.
 func (d *Document) Object(ctx context.Context, module, function string, args ...any) (RemoteObject, error) {
-	expression := func(arguments []byte) string {
+	return waitForValue(ctx, d.startCall(module, args, loadingCallOf(module, function), func(script string) *Pending { return d.evaluate(script, false) }))
+}
+
+// FrameIDs calls a library function that returns a list of windows, and names their frames. Any other item gives "".
+// Chrome checks each of an extension's commands against every frame of the tab, so asking frame by frame would be quadratic.
+func (d *Document) FrameIDs(ctx context.Context, module, function string, args ...any) (ids []string, err error) {
+	var reply struct {
+		Result struct {
+			ObjectID            string
+			DeepSerializedValue struct {
+				Value []struct{ Value struct{ Context string } }
+			}
+		}
+	}
+	err = d.startCall(module, args, loadingCallOf(module, function), func(script string) *Pending {
+		params := d.evaluation(script, false)
+		params["serializationOptions"] = Params{"serialization": "deep", "maxDepth": 1}
+		return d.Target.Start("Runtime.evaluate", params)
+	}).Wait(ctx, &reply)
+	if err != nil {
+		return nil, goneIfRefused(err)
+	}
+	d.Target.Post("Runtime.releaseObject", Params{"objectId": reply.Result.ObjectID})
+	for _, item := range reply.Result.DeepSerializedValue.Value {
+		ids = append(ids, item.Value.Context)
+	}
+	return ids, nil
+}
+
+func loadingCallOf(module, function string) func(arguments []byte) string {
+	return func(arguments []byte) string {
 		return fmt.Sprintf("tabwire.load(%q)[%q](...%s)", module, function, arguments)
 	}
-	return waitForValue(ctx, d.startCall(module, args, expression, func(script string) *Pending { return d.evaluate(script, false) }))
 }
 
 func (d *Document) startCall(module string, args []any, expression func(arguments []byte) string, send func(script string) *Pending) *Pending {

@@ -13,6 +13,8 @@ const (
 	// worldWait bounds the wait for the extension's world in a child frame. Chrome's own answer covers
 	// all frames at once, and never comes while one of them has not begun to load.
 	worldWait = 2 * time.Second
+	// worldTime is generous for one frame's.
+	worldTime = 20 * time.Millisecond
 	// fallbackWorld names the world made in frames that take no content script, such as about:blank.
 	// It cannot see into closed shadow roots.
 	fallbackWorld = "tabwire"
@@ -104,6 +106,16 @@ func (f *Frame) isolatedWorld(ctx context.Context) (World, error) {
 	return World{}, errDocumentGone()
 }
 
+// WorldsTime is how long Chrome may take to make the extension's world in all frames, which it does in one go.
+func (t *Tab) WorldsTime() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.attached == nil {
+		return 0
+	}
+	return time.Duration(len(t.attached.frames)) * worldTime
+}
+
 // askForWorld returns when the world exists, or the extension has done what it can.
 func (f *Frame) askForWorld(ctx context.Context, exists func() bool) {
 	isChild := f.Parent() != nil
@@ -113,7 +125,7 @@ func (f *Frame) askForWorld(ctx context.Context, exists func() bool) {
 		if f.URL() == "" {
 			return
 		}
-		asking, stop = context.WithTimeout(asking, worldWait)
+		asking, stop = context.WithTimeout(asking, worldWait+f.Tab().WorldsTime())
 		defer stop()
 	}
 	tab := f.Tab()

@@ -67,6 +67,7 @@ func (t *table) addTimings(name string, timings map[*tool]timing) {
 
 func (r *run) compare(name, yardstick string, ours, theirs, limit float64) {
 	r.report.ratios = append(r.report.ratios, tableLine(name, figure(ours), yardstick, figure(theirs), figure(ours/theirs)+"×"))
+	r.Log(r.report.ratios[len(r.report.ratios)-1])
 	r.report.atMost(name, ours/theirs, limit, "× "+yardstick)
 }
 

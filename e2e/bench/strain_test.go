@@ -46,7 +46,7 @@ func (r *run) measureModules() {
 		var attached struct{ SessionID string }
 		h.Check(r, bare.Pipe.Call(h.Context(r), "", "Target.attachToTarget", h.P{"targetId": tab.TargetID, "flatten": true}, &attached))
 		h.Check(r, bare.Pipe.Call(h.Context(r), attached.SessionID, "Runtime.evaluate", h.P{"expression": script}, nil))
-		h.Check(r, bare.Pipe.Call(h.Context(r), "", "Target.detachFromTarget", attached, nil))
+		h.Check(r, bare.Pipe.Call(h.Context(r), "", "Target.detachFromTarget", h.P{"sessionId": attached.SessionID}, nil))
 	}
 	medians := inTurn(*rounds, inSession("default"), inSession("unlogged"), func() time.Duration {
 		leave(fmt.Sprintf("setTimeout(() => location = %q, 100), 0", page))

@@ -93,3 +93,8 @@ export function sameElementOf(number) {
 export function hasNumber(element) {
   return numbers.has(element);
 }
+
+/** @param {number[]} embedders */
+export function windowsOf(embedders) {
+  return embedders.map((number) => /** @type {HTMLIFrameElement} */ (elements.get(number)?.deref())?.contentWindow);
+}

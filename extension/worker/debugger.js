@@ -24,6 +24,8 @@ export function watchDebugger() {
       lease.url = params.frame.unreachableUrl ?? params.frame.url;
       if (!isWebUrl(lease.url)) return void detach(tab);
     }
+    // A document that came since has no part in it.
+    if (method === 'Page.frameNavigated' || method === 'Target.attachedToTarget') injecting.delete(tab);
     if (!source.sessionId && takePopupEvent(tab, method, params)) return;
     noteSession(tab, method, params);
     stripForeignCookies(lease.url, method, params);
@@ -98,13 +100,25 @@ export async function detachAll() {
 }
 
 /**
+ * The frames of one reading all ask at once, and one injection serves them all.
+ * @type {Map<number, Promise<unknown>>}
+ */
+const injecting = new Map();
+
+/**
  * Makes the extension's isolated world exist in a tab's frames. The broker then evaluates the page
  * library there, since only that world can see into closed shadow roots.
  * @param {number} tabId
  * @param {boolean} allFrames
  */
 export async function createWorlds(tabId, allFrames) {
-  await chrome.scripting.executeScript({ target: { tabId, allFrames }, injectImmediately: true, func: () => {} });
+  const injection =
+    (allFrames && injecting.get(tabId)) ||
+    chrome.scripting.executeScript({ target: { tabId, allFrames }, injectImmediately: true, func: () => {} });
+  if (allFrames && !injecting.has(tabId)) {
+    injecting.set(tabId, injection);
+  }
+  await injection.finally(() => injecting.get(tabId) === injection && injecting.delete(tabId));
 }
 
 /**

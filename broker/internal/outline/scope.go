@@ -60,13 +60,16 @@ func TryOrWait(c *page.Call, wait bool, attempt func() error) error {
 // each a word that says why it could not be read, or "".
 func VisitChildren(c *page.Call, parent *page.Frame, iframes []int, visit func(c *page.Call, index int, child *page.Frame) error) ([]string, error) {
 	obstacles, errs := make([]string, len(iframes)), make([]error, len(iframes))
+	ids := parent.ChildIDs(iframes)
 	fanout.Do(len(iframes), maxParallelChildren, func(_, i int) {
-		node, err := parent.Element(iframes[i]).Node()
-		if err != nil {
-			obstacles[i], errs[i] = obstacleOf(c, err)
-			return
+		if ids[i] == "" {
+			node, err := parent.Element(iframes[i]).Node()
+			if ids[i] = node.FrameID; err != nil {
+				obstacles[i], errs[i] = obstacleOf(c, err)
+				return
+			}
 		}
-		obstacles[i], errs[i] = visitFrame(c, node.FrameID, func(c *page.Call, child *page.Frame) error { return visit(c, i, child) })
+		obstacles[i], errs[i] = visitFrame(c, ids[i], func(c *page.Call, child *page.Frame) error { return visit(c, i, child) })
 	})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
@@ -115,7 +118,7 @@ func Gather[T any](c *page.Call, first *page.Frame, everywhere bool, visit func(
 
 func withFrameWait(c *page.Call) (context.Context, context.CancelFunc) {
 	// A frame's own frames must run out of time before it does.
-	wait := frameWait
+	wait := frameWait + c.Tab.WorldsTime()
 	if deadline, ok := c.Deadline(); ok {
 		wait = min(wait, time.Until(deadline)*3/4)
 	}

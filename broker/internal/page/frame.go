@@ -186,6 +186,16 @@ func (f *Frame) Child(iframeNumber int) (*Frame, error) {
 	return Open(f.call, f.call.Tab.Frame(node.FrameID))
 }
 
+// ChildIDs is Chrome's ids of the frames that some iframe elements show, in one command. It has "" where only Element.Node can tell.
+func (f *Frame) ChildIDs(iframeNumbers []int) []string {
+	if len(iframeNumbers) > 0 && f.check() == nil {
+		if ids, err := f.document.FrameIDs(f.call, "refs.js", "windowsOf", iframeNumbers); err == nil && len(ids) == len(iframeNumbers) {
+			return ids
+		}
+	}
+	return make([]string, len(iframeNumbers))
+}
+
 // Owner returns the iframe element that shows this frame. ok is false for the main frame.
 func (f *Frame) Owner() (owner Element, ok bool, err error) {
 	if f.Slot.IsMain() {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"slices"
+	"time"
 
 	"tabwire/auth/fault"
 	"tabwire/bridge"
@@ -46,6 +47,9 @@ func (t *Tab) ForbiddenFrames() []Slot {
 	judge := t.Browser.judge()
 	return slices.DeleteFunc(t.Frames(), func(slot Slot) bool { return judge.Permit(slot.raw.Site()) == nil })
 }
+
+// WorldsTime is how long the first use of a child frame may take, even in a page that is not busy.
+func (t *Tab) WorldsTime() time.Duration { return t.raw.WorldsTime() }
 
 // Gone reports whether there is no such frame.
 func (s Slot) Gone() bool { return s.raw == nil }
