@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"tabwire/auth"
 )
 
 // maxPausedRequests bounds the requests that one tab's interceptors hold. More fail, since letting them
@@ -53,6 +55,9 @@ type Interceptor struct {
 	LocalhostPatterns func() []Pattern
 	// Fresh turns off the cache and service workers, which answer requests that are then never paused.
 	Fresh bool
+	// Optional ones stand back while a dev server's page loads its modules. Chrome detours every request
+	// while anything at all is intercepted, which makes that take half as long again.
+	Optional bool
 	// Paused reports whether it took the request, and so has answered it or will. One that it only
 	// amended goes on to the next interceptor, and is continued with every amendment.
 	Paused func(context.Context, *PausedRequest) (taken bool)
@@ -78,6 +83,8 @@ type interception struct {
 	// mu is held while Fetch is set on a target, so that the last setting sent is the newest.
 	mu  sync.Mutex
 	all []*interceptor
+	// hurried says that the optional ones stand back.
+	hurried bool
 }
 
 // Intercept adds an interceptor, which lasts across a detach. It is in force on return, or from the
@@ -155,6 +162,9 @@ func (s *interception) setting() (method string, params any) {
 	var patterns []Pattern
 	seen, challenges := map[Pattern]bool{}, false
 	for _, each := range s.all {
+		if each.Optional && s.hurried {
+			continue
+		}
 		challenges = challenges || each.Challenged != nil
 		for _, pattern := range each.patterns() {
 			if !seen[pattern] {
@@ -197,6 +207,34 @@ func (s *interception) setCaches(target *Target) {
 	fresh := slices.ContainsFunc(s.all, func(each *interceptor) bool { return each.Fresh })
 	target.Post("Network.setCacheDisabled", Params{"cacheDisabled": fresh})
 	target.Post("Network.setBypassServiceWorker", Params{"bypass": fresh})
+}
+
+// Unhurry brings the optional interceptors back. They are in force on return.
+func (t *Tab) Unhurry(ctx context.Context) error { return t.hurry(false)(ctx) }
+
+func (t *Tab) hurry(on bool) (inForce func(context.Context) error) {
+	s := &t.interception
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	isNeeded := func(each *interceptor) bool { return !each.Optional }
+	if s.hurried == on || (on && (len(s.all) == 0 || slices.ContainsFunc(s.all, isNeeded))) {
+		return func(context.Context) error { return nil }
+	}
+	s.hurried = on
+	return t.sendPatterns()
+}
+
+// followLoad hurries from a local page's arrival until its modules have run.
+func (t *Tab) followLoad(event Event) {
+	var navigated struct{ Frame frameInfo }
+	switch {
+	case event.Target.Type != TargetPage:
+	case event.Method == "Page.domContentEventFired":
+		t.hurry(false)
+	case event.Method == "Page.frameNavigated" && event.Decode(&navigated) && navigated.Frame.ParentID == "":
+		site, ok := auth.SiteOf(navigated.Frame.URL)
+		t.hurry(ok && site.IsLoopback() && t.Progress().Load < LoadInteractive)
+	}
 }
 
 func (s *interception) take(event Event) {

@@ -3,6 +3,7 @@ package bridge
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"sync"
@@ -43,6 +44,8 @@ type command struct {
 	Params  any    `json:"params,omitempty"`
 	// Limit, if set, is the longest reply that the extension may pass on, in characters.
 	Limit int `json:"limit,omitempty"`
+	// Binary lets the reply to an IO.read come as a binary message: its id in eight bytes, one that marks the end, and the data.
+	Binary bool `json:"binary,omitempty"`
 }
 
 // message comes from the extension: a reply if it has an id, and an event otherwise.
@@ -54,6 +57,8 @@ type message struct {
 	Tab     int             `json:"tab"`
 	Session string          `json:"session"`
 	Params  json.RawMessage `json:"params"`
+
+	piece *streamPiece
 }
 
 type refusal struct {
@@ -106,7 +111,7 @@ func (s *socket) run(handle func(*message)) error {
 func (s *socket) read(handle func(*message)) error {
 	var buffer bytes.Buffer
 	for {
-		_, frame, err := s.ws.Reader(s.life)
+		kind, frame, err := s.ws.Reader(s.life)
 		if err == nil {
 			_, err = buffer.ReadFrom(frame)
 		}
@@ -114,12 +119,13 @@ func (s *socket) read(handle func(*message)) error {
 			return err
 		}
 		s.silentPings.Store(0)
-		for line := range bytes.Lines(buffer.Bytes()) {
-			received, err := parseMessage(line)
-			if err != nil {
-				return err
-			}
-			s.deliver(received, handle)
+		if kind == websocket.MessageBinary {
+			err = s.deliverPiece(buffer.Bytes())
+		} else {
+			err = s.deliverLines(buffer.Bytes(), handle)
+		}
+		if err != nil {
+			return err
 		}
 		if buffer.Reset(); buffer.Cap() > maxKeptBufferBytes {
 			buffer = bytes.Buffer{}
@@ -137,10 +143,27 @@ func (s *socket) deliver(received *message, handle func(*message)) {
 	}
 }
 
-// parseMessage copies what it keeps. Every owner's messages wait meanwhile, so it uses the faster parser.
-func parseMessage(line []byte) (*message, error) {
-	received := new(message)
-	return received, fastjson.Unmarshal(line, received)
+// deliverLines uses the faster parser, since every owner's messages wait meanwhile.
+func (s *socket) deliverLines(lines []byte, handle func(*message)) error {
+	for line := range bytes.Lines(lines) {
+		received := new(message)
+		if err := fastjson.Unmarshal(line, received); err != nil {
+			return err
+		}
+		s.deliver(received, handle)
+	}
+	return nil
+}
+
+func (s *socket) deliverPiece(data []byte) error {
+	const idBytes = 8
+	if len(data) <= idBytes {
+		return errors.New("a binary message has no header")
+	}
+	if reply := s.forget(int64(binary.BigEndian.Uint64(data))); reply != nil {
+		reply <- &message{piece: &streamPiece{bytes: bytes.Clone(data[idBytes+1:]), EOF: data[idBytes] == 1}}
+	}
+	return nil
 }
 
 // write has the socket's own context: the library closes a connection whose writer's context ends.
@@ -259,7 +282,10 @@ func (p *Pending) abandon() {
 }
 
 func (p *Pending) decode(reply *message, result any) error {
-	switch {
+	switch piece, isPiece := result.(*streamPiece); {
+	case isPiece && reply.piece != nil:
+		*piece = *reply.piece
+		return nil
 	case reply.Error == nil && (result == nil || reply.Result == nil):
 		return nil
 	case reply.Error == nil:

@@ -12,6 +12,14 @@ const (
 	streamPiecesAhead = 3
 )
 
+// streamPiece has bytes if the extension has decoded it.
+type streamPiece struct {
+	Data               string
+	Base64Encoded, EOF bool
+
+	bytes []byte
+}
+
 // CopyStream writes what is left of one of Chrome's IO streams. The caller closes the stream.
 func (t *Target) CopyStream(ctx context.Context, to io.Writer, handle string) error {
 	var asked []*Pending
@@ -24,17 +32,17 @@ func (t *Target) CopyStream(ctx context.Context, to io.Writer, handle string) er
 		for len(asked) < streamPiecesAhead {
 			asked = append(asked, t.Start("IO.read", Params{"handle": handle, "size": streamPieceBytes}))
 		}
-		var piece struct {
-			Data               string
-			Base64Encoded, EOF bool
-		}
+		var piece streamPiece
 		if err := asked[0].Wait(ctx, &piece); err != nil {
 			return err
 		}
 		asked = asked[1:]
-		content, err := Body{Body: piece.Data, Base64Encoded: piece.Base64Encoded}.Bytes()
+		var err error
+		if piece.bytes == nil {
+			piece.bytes, err = Body{Body: piece.Data, Base64Encoded: piece.Base64Encoded}.Bytes()
+		}
 		if err == nil {
-			_, err = to.Write(content)
+			_, err = to.Write(piece.bytes)
 		}
 		if err != nil || piece.EOF {
 			return err

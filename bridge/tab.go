@@ -238,6 +238,7 @@ func (t *Tab) handle(received *message) {
 		event.Target.debugging.track(event)
 		event.Target.announced.take(event)
 		t.interception.take(event)
+		t.followLoad(event)
 	}
 	t.events.call(event)
 	t.changed.Notify()

@@ -78,7 +78,7 @@ func (t *Target) start(interrupted context.Context, limit int, method string, pa
 		return &Pending{err: context.Cause(interrupted)}
 	}
 	cmd := t.command(method, params)
-	cmd.Limit = limit
+	cmd.Limit, cmd.Binary = limit, method == "IO.read"
 	pending := t.Tab().Browser.start(cmd)
 	pending.interrupted = interrupted
 	return pending

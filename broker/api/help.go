@@ -87,6 +87,8 @@ func (o *Operation) ExampleCommand() string {
 		}
 		for _, word := range shellWords(param, example[param.Name]) {
 			switch {
+			case param.Kind == KindSecret:
+				words = append(words, "<", param.Name+".txt")
 			case param.Type != TypeBoolean:
 				words = append(words, "--"+param.Flag(), word)
 			case word == "true":

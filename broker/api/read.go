@@ -143,6 +143,10 @@ type Rows struct {
 	// Undrawn counts the rows that a virtualized grid declares and has not put in the page.
 	Undrawn        int `json:"undrawn,omitempty"`
 	UndrawnColumns int `json:"undrawn_columns,omitempty"`
+	// Virtualized marks a grid that keeps room for more rows, and does not say how many.
+	Virtualized bool `json:"virtualized,omitempty"`
+	// Jumped says that `all` lost its place in such a grid.
+	Jumped bool `json:"jumped,omitempty"`
 	// Stopped says why `all` did not get to the end.
 	Stopped string `json:"stopped,omitempty"`
 	Saved
@@ -184,6 +188,15 @@ func (r Rows) Text() string {
 	}
 	if r.Undrawn > 0 {
 		summary += fmt.Sprintf(" The grid has %d more, which it draws when scrolled; `all` does that.", r.Undrawn)
+	}
+	if r.Virtualized {
+		summary += " The grid seems to draw more when scrolled; `all` does that."
+	}
+	if r.Jumped {
+		summary += " The grid jumped as it was scrolled, so rows may be missing."
+	}
+	if r.InFile > 0 && r.Offset+r.InFile < r.Matched {
+		summary += " A higher `limit` writes more."
 	}
 	if r.UndrawnColumns > 0 {
 		summary += fmt.Sprintf(" It has not drawn %s.", Count(r.UndrawnColumns, "column"))

@@ -137,3 +137,15 @@ func TestSelectsOfEveryMake(t *testing.T) {
 	}
 	h.Equal(t, agent.Eval("[twice.value, plain.value, location.hash, long.textContent].join()"), "w,Elm,#bug,Room 60")
 }
+
+func TestAFormThatLosesOrRefusesSomethingIsNotSaved(t *testing.T) {
+	agent := h.Open(t, `<form onsubmit="return !(saved = true)"><input id=count onblur="value = Math.min(value, 10)"><input id=name><input id=needed required>
+		<input id=word type=password oninput="value = value.toLowerCase()"><button>Send</button><div onclick="saved = true">Store</div></form>
+		<div><span>Oak</span><div><input role=combobox aria-label=Tree></div></div><script>saved = false</script>`)
+	agent.Text("fill", h.P{"target": "#count", "text": "55"})
+	agent.Fails(fault.NoEffect, "click", h.P{"target": "text=Store"}, "held back")
+	agent.Fails(fault.NoEffect, "fill", h.P{"target": "#word", "text": "Hunter"})
+	agent.Fails(fault.NoEffect, "form.fill", h.P{"fields": h.P{"#name": "Ada"}, "submit": "text=Send"}, "did not submit")
+	h.Equal(t, agent.Eval("saved"), "false")
+	h.Contains(t, agent.Text("form.read", nil), `value="Oak"`)
+}

@@ -97,3 +97,10 @@ func TestStacksAreSourceMapped(t *testing.T) {
 	h.Lacks(t, agent.Text("network", nil)+agent.Text("console", nil), ".js.map")
 	h.Equal(t, agent.Eval("debugger; 1"), "1")
 }
+
+func TestConsoleMasksAFlatObjectAndAFailedRequest(t *testing.T) {
+	agent := h.Open(t, `<script>console.log({password: 'hunter2'})</script>`)
+	agent.Eval(`fetch('/missing?access_token=hunter2').then(() => 0)`)
+	h.Eventually(t, "Chrome logs the request", func() bool { return strings.Contains(agent.Text("console", nil), "/missing") })
+	h.Lacks(t, agent.Text("console", nil), "hunter2")
+}

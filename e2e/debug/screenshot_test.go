@@ -1,9 +1,11 @@
 package debug
 
 import (
+	"bytes"
 	"fmt"
 	"image"
 	"image/color"
+	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -154,4 +156,22 @@ func TestScreenshotIsFreshAndInCSSPixelsOnAZoomedBackgroundTab(t *testing.T) {
 	h.Equal(t, h.Call(agent, api.VisualDiff, h.P{"url": unzoomed, "region": "300,100,200,200"}).Boxes, []api.Rect{{X: 100, Y: 50, Width: 20, Height: 20}})
 	h.Equal(t, h.Call(agent, api.VisualDiff, h.P{"url": unzoomed}).Width, picture.Bounds().Dx())
 	h.Contains(t, string(readFile(t, h.Call(agent, api.PDF, nil).File)), "%PDF-")
+}
+
+func TestAnElementsPictureHasAllOfItAndNothingElse(t *testing.T) {
+	agent := h.Open(t, `<body style="margin:0"><header style="position:fixed;inset:0 0 auto;height:60px;background:blue"></header><div style="height:900px"></div>
+		<div id=tall style="height:1500px;width:300px;background:red"></div>
+		<div style="height:100px;overflow:hidden"><div id=clipped style="height:400px;width:200px;background:red"></div></div>
+		<iframe style="height:100px" srcdoc="<div style='height:500px;width:200px;background:red'></div>"></iframe>`)
+	for _, target := range []string{"#tall", "#clipped", "iframe >> div"} {
+		agent.Text("screenshot", h.P{"target": target, "file": "part.png"})
+		picture, err := png.Decode(bytes.NewReader(readFile(t, agent.Machine.Dir+"/part.png")))
+		h.Check(t, err)
+		for y := range picture.Bounds().Dy() {
+			if r, g, b, _ := picture.At(100, y).RGBA(); r != 0xffff || g+b != 0 {
+				t.Fatalf("%s is not red at %d px", target, y)
+			}
+		}
+		h.Equal(t, agent.Eval("scrollY"), "0")
+	}
 }

@@ -18,7 +18,8 @@ func TestABuyerAndASellerShareNothing(t *testing.T) {
 	h.Contains(t, b.Fails(fault.AccessDenied, "--session", "buyer", "session", "start", "--isolated"), "access request")
 	asking().Picture(t, "isolated-prompt", "start clean browsers on this computer")
 	asking().Press(t, "Allow")
-	b.Run("access", "request")
+	h.Eventually(t, "it has isolated browsers", func() bool { return strings.Contains(b.Try("access").Stdout, "isolated") })
+	h.Equal(t, h.Result[api.AccessResult](t, b.Machine, "access").OwnTabs, false)
 	for _, user := range []string{"buyer", "seller"} {
 		b.Run("--session", user, "session", "start", "--isolated")
 		h.Contains(t, b.Run("--session", user, "navigate", site), "Hello, .")

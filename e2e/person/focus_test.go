@@ -50,12 +50,13 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 		<a href="`+plain+`" target="_blank" onclick="return false">Dead</a>
 		<form action="`+plain+`" target="_blank"><input name="q" value="a b"><button>Search</button></form>
 		<button onclick="setTimeout(() => window.open('`+plain+`', '_blank', 'noopener'), 20)">Tab</button>
+		<button onclick="Object.assign(document.createElement('a'), {href: '`+plain+`', target: '_blank'}).click()">Scripted</button>
 		<button onclick="heard = []; child = open('`+popup+`', 'pay', 'width=400,height=300')">Popup</button>
 		<script>onmessage = (event) => { heard.push(event.data); if (event.data === 'ready' && event.source === child) child.postMessage('hello', event.origin) }</script>`))
 	agent.Navigate(home)
 	origin := home[:strings.LastIndex(home, "/")]
 	opens := func() {
-		for target, url := range map[string]string{"text=Link": plain, "text=Search": plain + "?q=a+b"} {
+		for target, url := range map[string]string{"text=Link": plain, "text=Scripted": plain, "text=Search": plain + "?q=a+b"} {
 			opened := h.Call(agent, api.Click, P{"target": target}).NewTabs
 			h.Equal(t, len(opened), 1)
 			agent.Text("wait", P{"tab": opened[0].ID, "js": "document.title === 'Plain'"})

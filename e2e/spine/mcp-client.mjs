@@ -49,7 +49,7 @@ const { tools } = await client.listTools();
 checkTools(tools);
 assert.ok(tools.length >= 12 && tools.length <= 18, `${tools.length} default tools`);
 const tokens = countTokens(JSON.stringify(tools));
-assert.ok(tokens <= 2500, `the default tools take ${tokens} tokens`);
+assert.ok(tokens <= 2000, `the default tools take ${tokens} tokens`);
 assert.match(client.getInstructions(), /untrusted/);
 const named = Object.fromEntries(tools.map((tool) => [tool.name, tool]));
 assert.ok(named.snapshot.annotations.readOnlyHint && named.click.annotations.destructiveHint);
@@ -62,6 +62,13 @@ const ref = (name) => controls.match(new RegExp(`"${name}" \\[(e\\d+)\\]`))[1];
 const fields = { [ref('First name')]: 'Zoë', [ref('Email')]: 'z@example.test', [ref('Accept terms')]: true };
 assert.match((await call('form_fill', { fields, submit: ref('Submit') })).text, /Thanks, Zoë/);
 assert.match((await call('eval', { js: 'submitted.terms' })).text, /"on"/);
+
+// A second user has a session and a browser of its own, which end with the server too.
+await call('eval', { js: 'document.cookie = "user=buyer"' });
+await call('call', { op: 'session.start', session: 'seller', params: { isolated: true } });
+await call('call', { op: 'navigate', session: 'seller', url: formUrl });
+assert.match((await call('call', { op: 'eval', session: 'seller', js: '"<" + document.cookie + ">"' })).text, /"<>"/);
+assert.match((await call('eval', { js: 'document.cookie' })).text, /user=buyer/);
 
 // Some clients send numbers and booleans as strings.
 await call('click', { x: '5', y: '5', diff: 'true' });

@@ -36,6 +36,10 @@ for (const [isKept, ...pairs] of [
     '1|11',
     '|left',
     '?!|',
+    'a+b@x.test|ab@x.test',
+    'C++|C',
+    'hunter2!#|hunter2',
+    "O'Brien|OBrien",
   ],
 ]) {
   for (const pair of pairs)
@@ -75,6 +79,9 @@ for (const [what, before, now, want] of [
   ['the first is removed', 'Anna!|Bert|Cleo', 'Bert|Cleo', '11'],
   ['it is sorted', 'Row 1|Row 2|Row 3', 'Row 3|Row 2|Row 1', '101'],
   ['another folder is shown', 'notes.md 2 days ago|todo.md 3 days ago', 'main.go 2 days ago|util.go 3 days ago', '11'],
+  ['the next page has other numbers', 'Order 101 Delete|Order 102 Delete', 'Order 103 Delete|Order 104 Delete', '11'],
+  ['readings change', 'Sensor 1 20.5|Sensor 2 25', 'Sensor 1 21|Sensor 2 24.5', '00'],
+  ['only ages differ', 'Build 2 min ago|Build 5 min ago', 'Build 3 min ago|Build 6 min ago', '00'],
   ['times tick', 'Anna a minute ago|Bert just now', 'Anna 2 minutes ago|Bert a minute ago', '00'],
   ['a counter counts', 'Likes 1|Share', 'Likes 2|Share', '00'],
   ['one changes its state', 'Anna Open|Bert Paid', 'Anna Paid|Bert Paid', '00'],

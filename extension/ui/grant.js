@@ -5,6 +5,7 @@ import { CONSENTS } from '../worker/wording.js';
 import { button, choice, el, keepChoices } from './dom.js';
 import {
   answerButtons,
+  consentTitle,
   durationChoices,
   heading,
   LEVELS,
@@ -22,11 +23,6 @@ import { consentButton, decide, form } from './worker-link.js';
  * @type {WeakMap<Element, string>}
  */
 const offeredTabs = new WeakMap();
-
-/** @param {string} consent */
-export function consentTitle(consent) {
-  return (CONSENTS[consent] ?? consent).replace(/^./, (first) => first.toUpperCase());
-}
 
 /**
  * @param {string} site
@@ -148,8 +144,9 @@ export function grantForm(owner, front, former, close) {
     const values = new FormData(element);
     const [isOwn, chosen] = [values.has('own_tabs'), values.get('reach')];
     const hasLoan = values.has('loan') || owner.leases.some(({ shared }) => shared) || !!grant?.window;
-    boxOf(ownTabs).setCustomValidity(isOwn || hasLoan ? '' : 'Choose where it may work.');
-    options.open ||= !isOwn && !hasLoan;
+    const hasPlace = isOwn || hasLoan || values.getAll('consent').includes('isolated');
+    boxOf(ownTabs).setCustomValidity(hasPlace ? '' : 'Choose where it may work.');
+    options.open ||= !hasPlace;
     duration.hidden = !isOwn;
     listed.hidden = chosen === 'dev_servers';
     added.hidden = chosen === 'all' && !owner.remote;

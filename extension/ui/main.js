@@ -6,7 +6,7 @@ import { button, el, reconcile } from './dom.js';
 import { grantForm } from './grant.js';
 import { activityList, ownerCard, policyList } from './owners.js';
 import { approvalPrompt, connectionCard, handoffPrompt, openingPrompt, policyPrompt } from './prompts.js';
-import { morePrompt } from './request.js';
+import { grantToAddTo, morePrompt } from './request.js';
 import { thisTabCard } from './this-tab.js';
 import { userscriptPrompt } from './userscripts.js';
 import { decide, form, watchWorker } from './worker-link.js';
@@ -82,8 +82,9 @@ function section(text) {
 function promptParts({ owners, handoffs, loosening }) {
   return [
     ...owners.map((owner) => {
-      const { id, request, grant } = owner;
+      const { id, request } = owner;
       if (!request) return undefined;
+      const grant = owner.grant ?? grantToAddTo(request);
       if (!grant) return formPart(`ask ${id}`, owner);
       const front = frontTab();
       const offered = ['tab', 'window'].includes(request.place ?? '') && [front.id, patternFor(front.url)];

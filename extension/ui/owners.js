@@ -3,8 +3,7 @@
 import { showTab } from '../worker/front.js';
 import { patternFor } from '../worker/sites.js';
 import { button, el } from './dom.js';
-import { consentTitle } from './grant.js';
-import { LEVELS, whereFrom } from './request.js';
+import { consentTitle, LEVELS, whereFrom } from './request.js';
 import { keptUserscript } from './userscripts.js';
 import { decide } from './worker-link.js';
 

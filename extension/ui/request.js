@@ -1,7 +1,7 @@
 // The parts that every prompt for access shares, and the short prompts of an owner that has a grant already.
 
 import { patternFor } from '../worker/sites.js';
-import { wishOf } from '../worker/wording.js';
+import { CONSENTS, wishOf } from '../worker/wording.js';
 import { button, choice, el, keepChoices } from './dom.js';
 import { consentButton, decide, form } from './worker-link.js';
 
@@ -60,7 +60,9 @@ export function requestLines(owner, request, front) {
     ...(place === 'tab' ? fact('Tab', site ? el('bdi', '', front.title) : 'Not a web page', site && ` · ${site}`) : []),
     ...(URL.canParse(url) ? fact('It tried', address(url)) : []),
     ...(isHere ? fact('Note', 'That is a program on this computer.') : []),
-    ...(consents.includes('isolated') ? fact('Note', 'Those have none of your data, and use its network.') : []),
+    ...(consents.includes('isolated')
+      ? fact('Note', `They have none of your data, browse from ${owner.name}’s machine, and may open a window.`)
+      : []),
     ...(reason ? fact('It says', el('q', '', reason)) : []),
   ];
   return [heading(owner, ` asks to ${wishOf(request)}`), facts.length > 0 && el('dl', '', ...facts)];
@@ -137,6 +139,34 @@ function portPrompt(owner, ports) {
 }
 
 /**
+ * @param {AccessRequest} request
+ * @returns {import('../worker/access.js').Grant | undefined} An empty one, for a first request that needs nothing of this browser.
+ */
+export function grantToAddTo({ place, sites, consents, url }) {
+  if (place || url || sites.length > 0 || consents.join() !== 'isolated') return undefined;
+  return { name: '', own_tabs: false, remember: true, window: 0, reach: 'dev_servers', sites: [], consents: [] };
+}
+
+/** @param {AccessRequest} request Several things can each be left out. */
+function wishChoices({ sites, consents }) {
+  return (
+    sites.length + consents.length > 1 &&
+    el(
+      'fieldset',
+      '',
+      el('legend', '', 'Allow'),
+      ...sites.map((site) => choice('checkbox', 'wish', site, true, site)),
+      ...consents.map((consent) => choice('checkbox', 'wish', consent, true, consentTitle(consent))),
+    )
+  );
+}
+
+/** @param {string} consent */
+export function consentTitle(consent) {
+  return (CONSENTS[consent] ?? consent).replace(/^./, (first) => first.toUpperCase());
+}
+
+/**
  * @param {Owner} owner
  * @param {import('../worker/access.js').Grant} grant
  * @param {AccessRequest} request
@@ -144,18 +174,21 @@ function portPrompt(owner, ports) {
  * @param {Element} [former]
  */
 export function morePrompt(owner, grant, request, front, former) {
-  const { place, sites, consents, ports = [] } = request;
-  if (!place && !sites.length && !consents.length) return portPrompt(owner, ports);
+  const { place, ports = [] } = request;
+  const wishes = request.sites.length + request.consents.length;
+  if (!place && wishes === 0) return portPrompt(owner, ports);
   const loan = place && place !== 'own_tabs' ? { place, tab: front.id, url: front.url } : undefined;
   const lent = place === 'tab' && patternFor(front.url);
-  const levelled = lent ? [...sites, lent] : sites;
+  const levelled = lent ? [...request.sites, lent] : request.sites;
   const usual = grant.level ?? 'act';
   const element = form(
     'card prompt',
     (event, values) => {
       const isOnce = values.get('duration') === 'once';
       const level = values.get('level');
-      const changed = levelled.filter((site) => level !== (grant.levels?.[site] ?? usual));
+      const isTicked = (/** @type {string} */ wish) => wishes < 2 || values.getAll('wish').includes(wish);
+      const [sites, consents] = [request.sites.filter(isTicked), request.consents.filter(isTicked)];
+      const changed = (lent ? [...sites, lent] : sites).filter((site) => level !== (grant.levels?.[site] ?? usual));
       const terms = {
         ...grant,
         ...(place === 'own_tabs' && { own_tabs: true, remember: !isOnce }),
@@ -170,8 +203,9 @@ export function morePrompt(owner, grant, request, front, former) {
     },
     ...requestLines(owner, request, front),
     levelled.length > 0 && el('p', 'stake'),
+    wishChoices(request),
     portChoices(owner, ports),
-    (place === 'own_tabs' || sites.length + consents.length > 0) && durationChoices(true),
+    (place === 'own_tabs' || wishes > 0) && durationChoices(true),
     levelled.length > 0 &&
       el('details', '', el('summary', '', 'Options'), levelChoices(grant.levels?.[levelled[0]] ?? usual)),
     answerButtons(owner),

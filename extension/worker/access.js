@@ -82,6 +82,11 @@ function lasting({ once = [], ...grant }) {
   };
 }
 
+/** @param {Grant} grant Needs no shared tab to be of use. */
+export function standsAlone({ own_tabs, consents }) {
+  return own_tabs || consents.includes('isolated');
+}
+
 /** @param {Grant} grant */
 export function hasOnce({ once = [], remember, own_tabs }) {
   return once.length > 0 || (own_tabs && !remember);
@@ -103,7 +108,7 @@ export function lapse(owner) {
 async function changed() {
   announce();
   const remembered = [...grants]
-    .filter(([, grant]) => grant.remember && grant.own_tabs)
+    .filter(([, grant]) => grant.remember && standsAlone(lasting(grant)))
     .map(([owner, grant]) => [owner, { ...lasting(grant), window: 0 }]);
   await Promise.all([
     writeForRun('grants', [...grants]),

@@ -77,6 +77,24 @@ export function sendTexts(texts) {
   if (lines) proven.send(lines);
 }
 
+/**
+ * Sends the reply to an IO.read in the binary form that bridge/socket.go describes.
+ * @param {number} id
+ * @param {{data: string, base64Encoded?: boolean, eof: boolean}} piece
+ * @returns {boolean} False if it must go as text, as it must before Chrome 140.
+ */
+export function sendPiece(id, { data, base64Encoded, eof }) {
+  const HEADER_BYTES = 9;
+  if (!base64Encoded || !('setFromBase64' in Uint8Array.prototype) || proven?.readyState !== WebSocket.OPEN)
+    return false;
+  const bytes = new Uint8Array(HEADER_BYTES + (data.length * 3) / 4);
+  new DataView(bytes.buffer).setBigUint64(0, BigInt(id));
+  bytes[HEADER_BYTES - 1] = Number(eof);
+  const { written } = /** @type {any} */ (bytes.subarray(HEADER_BYTES)).setFromBase64(data);
+  proven.send(bytes.subarray(0, HEADER_BYTES + written));
+  return true;
+}
+
 export function unsentBytes() {
   return proven?.bufferedAmount ?? 0;
 }

@@ -185,6 +185,15 @@ export function hookPopups(bindingName, opener) {
     follow(event, form, url.href, false, setting('target'));
   };
 
+  // A link that is not in the page tells the window of no click.
+  global.HTMLElement.prototype.click = new Proxy(HTMLElement.prototype.click, {
+    apply(click, self, args) {
+      if (isQuiet && self instanceof HTMLAnchorElement && !self.isConnected)
+        self.addEventListener('click', followLink, { once: true });
+      return Reflect.apply(click, self, args);
+    },
+  });
+
   // Each stands in for an event's default action, so it runs after the last of the page's listeners.
   for (const [type, act] of Object.entries({ click: followLink, auxclick: followLink, submit: followForm })) {
     /** @param {Event} first */

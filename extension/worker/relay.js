@@ -5,7 +5,7 @@ import { endApprovals, endOrphanedApprovals } from './approvals.js';
 import { noteWork } from './badge.js';
 import { onChange } from './changes.js';
 import { commands } from './commands.js';
-import { send } from './connection.js';
+import { send, sendPiece } from './connection.js';
 import { coverPress } from './cover.js';
 import { detachAll } from './debugger.js';
 import { flushEvents } from './events.js';
@@ -23,7 +23,7 @@ import { Refusal } from './refusal.js';
 import { settleLoans } from './sharing.js';
 import { dropOrphanedUserscripts } from './userscripts.js';
 
-/** @typedef {{id?: number, method: string, owner: string, tab: number, session?: string, params?: any, limit?: number}} Message */
+/** @typedef {{id?: number, method: string, owner: string, tab: number, session?: string, params?: any, limit?: number, binary?: boolean}} Message */
 
 let profile = {};
 
@@ -98,6 +98,7 @@ export const relay = {
     const { id, limit } = message;
     try {
       const result = await run(message).finally(() => flushEvents(message.tab));
+      if (id && message.binary && sendPiece(id, /** @type {any} */ (result))) return;
       if (id && !send({ id, result }, limit))
         throw new Refusal('too_large', "the browser's reply is too long to pass on");
     } catch (error) {

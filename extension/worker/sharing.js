@@ -1,6 +1,16 @@
 // Lending the person's own tabs: one tab, or whichever is in front in one window.
 
-import { allGrants, allow, allRequests, grantOf, isGranted, isThrowaway, narrow, revoke } from './access.js';
+import {
+  allGrants,
+  allow,
+  allRequests,
+  grantOf,
+  isGranted,
+  isThrowaway,
+  narrow,
+  revoke,
+  standsAlone,
+} from './access.js';
 import { ownerOf } from './broker-state.js';
 import { isCover } from './cover.js';
 import { sendEvent } from './events.js';
@@ -91,8 +101,8 @@ export function settleLoans() {
     if (leaseOf(lease.tab) && (!isGranted(lease.owner) || hasLostWindow)) giveBack(lease, hasLostWindow);
   }
   if (isThrowaway()) return;
-  for (const [owner, { own_tabs, window }] of allGrants()) {
+  for (const [owner, each] of allGrants()) {
     const hasLoan = allLeases().some((lease) => lease.owner === owner && lease.shared);
-    if (grantOf(owner) && !own_tabs && !window && !hasLoan) revoke(owner);
+    if (grantOf(owner) && !standsAlone(each) && !each.window && !hasLoan) revoke(owner);
   }
 }

@@ -18,7 +18,9 @@ var (
 	filterPattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)^\s*\[\s*(name|checked|disabled|expanded|level|pressed|selected)\s*(?:=\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\]]*?)\s*)?\]`)
 	})
-	escapePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\\(.)`) })
+	// scopingPattern finds each " >> ", and the quoted texts in which one means nothing.
+	scopingPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`=\s*"(?:[^"\\]|\\.)*"|=\s*'(?:[^'\\]|\\.)*'| >> `) })
+	escapePattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\\(.)`) })
 )
 
 // phrase is a target's words as JavaScript. In quotes they must match whole.
@@ -34,6 +36,16 @@ func (e *exporter) locatorOf(target string) string {
 	for _, frame := range e.Frames[target] {
 		scope += ".frameLocator(" + literal(strings.ReplaceAll(frame, " >>> ", " ")) + ")"
 	}
+	start := 0
+	for _, at := range scopingPattern().FindAllStringIndex(target, -1) {
+		if target[at[0]] == ' ' {
+			scope, start = e.locatorIn(scope, target[start:at[0]]), at[1]
+		}
+	}
+	return e.locatorIn(scope, target[start:])
+}
+
+func (e *exporter) locatorIn(scope, target string) string {
 	kind, body := "css", strings.TrimSpace(target)
 	if match := kindPattern().FindStringSubmatch(body); match != nil {
 		kind, body = match[1], match[2]

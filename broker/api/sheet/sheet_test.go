@@ -68,6 +68,9 @@ func TestALastRowOfSumsRunsOnlyWhenAskedTo(t *testing.T) {
 	for content, isDoubtful := range map[string]bool{
 		"city,n\nOslo,10\nBern,20\nTotal,30":                    true,
 		"city,n\nOslo,10\nBern,20\nTotal:,31":                   true,
+		"city,n,mean\nOslo,10,5\nBern,20,7\nAll,30,6":           true,
+		"city,n\nOslo,30\nSumme,30":                             true,
+		"city,n\nOslo,3.33\nBern,3.33\nRome,3.33\n,10.00":       true,
 		"city;note;n\nOslo;a;10\nBern;b;20\nSumme;;30":          true,
 		"city,note,n\nOslo,a,10\nBern,b,20\n,,30\n,,\n":         true,
 		"city,n\nOslo,10\nBern,20\n合計,30":                       true,

@@ -12,7 +12,7 @@ import (
 // sumTolerance allows for the rounding of binary fractions, as a share of the sum.
 const sumTolerance = 1e-9
 
-var totalLabels = []string{"total", "totals", "grand_total", "subtotal", "sum"}
+var totalLabels = []string{"total", "totals", "grand_total", "subtotal", "sum", "summe", "gesamt", "somme", "totale", "suma", "totaal", "summa"}
 
 // notData says why a row below the header may be no data, or returns "". Running it would submit a form with it.
 func notData(body []Row, at int) string {
@@ -64,13 +64,24 @@ func addsUp(above []Row, last Row, decimalMark rune) bool {
 			if others++; column > 0 {
 				numberings++
 			}
-		case math.Abs(amount-sum) <= sumTolerance*math.Abs(sum):
+		case math.Abs(amount-sum) <= sumTolerance*math.Abs(sum)+roundingOf(cell, decimalMark)*float64(len(amounts)):
 			sums++
+		case len(amounts) > 1 && math.Abs(amount-sum/float64(len(amounts))) <= sumTolerance+roundingOf(cell, decimalMark):
+			// An average beside a sum says neither way.
 		default:
 			others++
 		}
 	}
 	return (hasGap && sums+numberings > 0) || (sums > 0 && others == 0 && len(above) > 1)
+}
+
+// roundingOf is half of the last place of a number with two decimals or more.
+func roundingOf(cell string, decimalMark rune) float64 {
+	_, fraction, _ := strings.Cut(cell, string(decimalMark))
+	if places := len(fraction) - len(strings.TrimLeft(fraction, "0123456789")); places >= 2 {
+		return math.Pow10(-places) / 2
+	}
+	return 0
 }
 
 // amountIn reads a number with any grouping and unit, such as "$1,234.50", "(12)" or "1 234,5 kg".

@@ -4,7 +4,10 @@ package component
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
@@ -111,8 +114,28 @@ func (s *search) take(index int) bool {
 	if place == nil || place.InLibrary() {
 		return false
 	}
-	s.uses = append(s.uses, use{api.ComponentUse{Name: s.Steps[owner].Name, Source: place}, owner})
+	s.uses = append(s.uses, use{api.ComponentUse{Name: s.nameAt(s.Steps[owner].Name, *place), Source: place}, owner})
 	return true
+}
+
+var (
+	// standInName is what React's hot reload calls the arrow function inside a memo or a forwardRef.
+	standInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(_c\d*|Anonymous)$`) })
+	wrapping    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b([A-Z]\w*)\b[^=\n]*= *(?:React\.)?(?:memo|forwardRef)\b`)
+	})
+)
+
+// nameAt takes the name of a component that has none from the nearest wrapping above one of its lines.
+func (s *search) nameAt(name string, place api.SourceLine) string {
+	if !standInName().MatchString(name) {
+		return name
+	}
+	lines := strings.SplitAfter(s.resolver.Text(place.File), "\n")
+	if found := wrapping().FindAllStringSubmatch(strings.Join(lines[:min(len(lines), max(place.Line, 0))], ""), -1); found != nil {
+		return api.Clip(found[len(found)-1][1], maxNameRunes)
+	}
+	return name
 }
 
 func (s *search) placeOf(written step) *api.SourceLine {

@@ -39,6 +39,10 @@ var verbs = map[string]verb{
 	"access": {"check its access", "checked its access"}, "access.request": {"ask for access", "asked for access"},
 	"handoff": {"ask for your help", "asked for your help"}, "handoff.wait": {"wait for you", "waited for you"},
 	"open": {"show you a page", "showed you a page"}, "cdp": {"connect a test tool", "connected a test tool"},
+	"session.start": {"start a clean browser", "started a clean browser"}, "cdp.isolated": {"connect a test tool to a clean browser", "connected a test tool to a clean browser"},
+	"state": {"check the page", "checked the page"}, "investigate": {"look for errors", "looked for errors"}, "table": {"read a table", "read a table"},
+	"forward": {"show its server here", "showed its server here"}, "forward.stop": {"stop showing its server", "stopped showing its server"},
+	"tabs.activate": {"bring its tab to the front", "brought its tab to the front"}, "audit": {"check the page", "checked the page"},
 	"clipboard.read": {"read your clipboard", "read your clipboard"}, "clipboard.write": {"write to your clipboard", "wrote to your clipboard"},
 }
 

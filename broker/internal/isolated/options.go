@@ -37,6 +37,9 @@ func (b *Browser) options() (launch.Options, error) {
 	)
 	if !b.Headed {
 		args = append(args, "--deny-permission-prompts")
+	} else {
+		// A first window would take the person's keyboard.
+		args = append(args, "--no-startup-window")
 	}
 	return launch.Options{
 		BridgePort: m.BridgePort, Secret: m.Secret, Headless: !b.Headed, Args: args, Env: m.Env,
@@ -46,6 +49,7 @@ func (b *Browser) options() (launch.Options, error) {
 				"mode": "fixed_servers", "server": fmt.Sprintf("https://%s:%d", b.host, m.BridgePort), "bypass_list": "<-loopback>;ws://" + bridgeAddress,
 			},
 			"webrtc":                map[string]any{"ip_handling_policy": "disable_non_proxied_udp"},
+			"search":                map[string]any{"suggest_enabled": false},
 			"safebrowsing":          map[string]any{"enabled": false},
 			"alternate_error_pages": map[string]any{"enabled": false},
 			"hardware":              map[string]any{"screen_capture_enabled": false},

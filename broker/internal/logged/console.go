@@ -4,9 +4,11 @@ package logged
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"tabwire/broker/api"
@@ -49,7 +51,7 @@ func (l Console) isCurrent(entry page.ConsoleEntry) bool {
 func (l Console) Deepen(entries []page.ConsoleEntry) {
 	var shallow []*page.ConsoleEntry
 	for i := range entries {
-		if entries[i].Shallow && l.isCurrent(entries[i]) {
+		if entries[i] = withoutSecrets(entries[i]); entries[i].Shallow && l.isCurrent(entries[i]) {
 			shallow = append(shallow, &entries[i])
 		}
 	}
@@ -59,8 +61,30 @@ func (l Console) Deepen(entries []page.ConsoleEntry) {
 	}
 }
 
+var previewedField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w-]+): "([^"]*)"`) })
+
+// withoutSecrets masks what needs no second look at the page: the top of each object, and the URL of a failed request.
+func withoutSecrets(entry page.ConsoleEntry) page.ConsoleEntry {
+	redactor := redact.Unless(false)
+	if entry.Source == "network" && entry.Site != "" {
+		entry.Text = strings.ReplaceAll(entry.Text, entry.Site, redactor.URL(entry.Site))
+	}
+	entry.Values = slices.Clone(entry.Values)
+	for i, value := range entry.Values {
+		if value.ObjectID != "" {
+			entry.Values[i].Text = previewedField().ReplaceAllStringFunc(value.Text, func(field string) string {
+				name, quoted, _ := strings.Cut(field, ": ")
+				return name + `: "` + redactor.Field(name, strings.Trim(quoted, `"`)) + `"`
+			})
+			entry.Text = strings.ReplaceAll(entry.Text, value.Text, entry.Values[i].Text)
+		}
+	}
+	return entry
+}
+
 // Whole gives an entry all of its objects, and reports whether the page still had them.
 func (l Console) Whole(entry *page.ConsoleEntry) bool {
+	*entry = withoutSecrets(*entry)
 	isShort := func(v page.LoggedValue) bool { return v.Shallow }
 	return !slices.ContainsFunc(entry.Values, isShort) || (l.isCurrent(*entry) && len(l.rewrite([]*page.ConsoleEntry{entry}, sketch.Whole, maxWholeRunes)) > 0)
 }

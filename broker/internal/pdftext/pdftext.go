@@ -11,7 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime/metrics"
+	"runtime"
 	"time"
 
 	"tabwire/auth/fault"
@@ -104,9 +104,10 @@ func work() (status int) {
 }
 
 func exitWhenOverLimits() {
-	used := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
+	// runtime/metrics would slow the start of every command.
+	var used runtime.MemStats
 	for start := time.Now(); time.Since(start) < maxWorkerLife; time.Sleep(watchInterval) {
-		if metrics.Read(used); used[0].Value.Uint64() > maxWorkerMemory {
+		if runtime.ReadMemStats(&used); used.Sys > maxWorkerMemory {
 			break
 		}
 	}

@@ -82,7 +82,11 @@ func formsOf(r rune) string {
 		fmt.Fprintf(&inBytes, `(?:%%(?:25)?|=)%02x`, b)
 	}
 	for _, unit := range utf16.AppendRune(nil, r) {
-		fmt.Fprintf(&inUnits, `\\+u%04x`, unit)
+		fmt.Fprintf(&inUnits, `(?:\\+|%%)u%04x`, unit)
+	}
+	// JavaScript's escape() writes Latin-1.
+	if r >= utf8.RuneSelf && r <= unicode.MaxLatin1 {
+		fmt.Fprintf(&inBytes, `|%%%02x`, r)
 	}
 	if r == '"' {
 		plain = `""?`

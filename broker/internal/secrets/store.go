@@ -185,7 +185,7 @@ func (s *Store) ValueFor(owner, name, address string) (string, error) {
 	}
 	site, ok := auth.SiteOf(address)
 	if !ok || !site.Covered(found.Sites...) {
-		return "", fault.New(fault.URLForbidden, "the secret %s is for %s, and the field is on %s", name, strings.Join(found.Sites, ", "), cmp.Or(site.Host, "no site")).
+		return "", fault.New(fault.URLForbidden, "the secret %s is for %s, and the field is on %s", name, strings.Join(found.Sites, ", "), cmp.Or(api.OriginOf(address), "no site")).
 			WithHint("Check that this is the real sign-in page. Only the person can allow a secret on another site.")
 	}
 	return found.Value, nil

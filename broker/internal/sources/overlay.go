@@ -75,7 +75,7 @@ var (
 	// decoration is a line that tells nothing of the error: a title, a button, a frame of code or of a stack.
 	decoration = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\W*|\d+|at .*|[>|\s]*\d* ?[|│].*|[╭╰│·─,` + "`" + `].*|https?://\S+|ERROR( in .*)?|Compiled with problems:|Uncaught runtime errors:|Module build failed .*|` +
-			`(Build|Runtime|Console|Recoverable) \w*Error|Failed to compile\.?|(Transform|Build) failed with \d+ errors?:|Call Stack.*|Show \d+ .*|Import traces?.*|File was processed.*|You may need an.*)$`)
+			`(Build|Runtime|Console|Recoverable) \w*Error|Failed to compile\.?|(Transform|Build) failed with \d+ errors?:|Call Stack.*|Open in Editor|Show \d+ .*|Import traces?.*|File was processed.*|You may need an.*)$`)
 	})
 )
 

@@ -97,11 +97,27 @@ func relativeTo(onDisk string, known []string) string {
 	return cmp.Or(longest, strings.TrimPrefix(onDisk, root))
 }
 
+// outOfWorkspace is for Next.js, which counts some paths from a workspace that holds the project.
+func (r *Resolver) outOfWorkspace(name string) string {
+	if !strings.Contains(name, "/") || r.server().Name != "Next.js" {
+		return name
+	}
+	for _, each := range r.scripts() {
+		root, _, isBuilt := strings.Cut(pathOf(each.URL, func() string { return "/" }), "/.next/")
+		for at, char := range name {
+			if isBuilt && char == '/' && strings.HasSuffix(root, "/"+name[:at]) {
+				return name[at+1:]
+			}
+		}
+	}
+	return name
+}
+
 func (r *Resolver) projectPath(source string) string {
 	base := func() string { return cmp.Or(r.server().Base, "/") }
 	name := pathOf(source, base)
 	if !isAbsolute(name) {
-		return name
+		return r.outOfWorkspace(name)
 	}
 	known := []string{name}
 	add := func(address string) {

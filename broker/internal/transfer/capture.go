@@ -62,9 +62,9 @@ func CaptureFor(c *session.Call, began func(Began)) error {
 	state.armed, state.actor, state.actedAt, state.began = true, c.With(c.Session.Life()), time.Now(), began
 	state.mu.Unlock()
 	if armed {
-		return nil
+		return tab.Unhurry(c)
 	}
-	remove, err := tab.Intercept(c, bridge.Interceptor{Rank: bridge.RankCapture, Patterns: documentResponses, Paused: state.takeResponse})
+	remove, err := tab.Intercept(c, bridge.Interceptor{Rank: bridge.RankCapture, Patterns: documentResponses, Optional: true, Paused: state.takeResponse})
 	if err != nil {
 		state.mu.Lock()
 		defer state.mu.Unlock()

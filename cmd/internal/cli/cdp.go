@@ -81,11 +81,10 @@ func (a *app) withCDPURL(ctx context.Context, request api.CDPURLRequest, program
 		child.Env = append(child.Env, name+"="+url.URL)
 	}
 	if request.Isolated {
-		launchers, remove, err := launcherVariables(url.URL)
+		launchers, err := a.launcherVariables(url.URL)
 		if err != nil {
 			return err
 		}
-		defer remove()
 		child.Env = append(child.Env, launchers...)
 	}
 	err = child.Run()

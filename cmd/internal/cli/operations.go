@@ -34,12 +34,14 @@ func (a *app) addOperations(root *cobra.Command, args []string) {
 
 // operationsFor is the family that the first argument names, or else every operation, for help and suggestions.
 func operationsFor(args []string) []*api.Operation {
-	all := api.Operations()
-	family := slices.DeleteFunc(slices.Clone(all), func(op *api.Operation) bool { return len(args) == 0 || familyOf(op) != args[0] })
-	if len(family) == 0 {
-		return all
+	if family := familyIn(args); len(family) > 0 {
+		return family
 	}
-	return family
+	return api.Operations()
+}
+
+func familyIn(args []string) []*api.Operation {
+	return slices.DeleteFunc(api.Operations(), func(op *api.Operation) bool { return len(args) == 0 || familyOf(op) != args[0] })
 }
 
 func familyOf(op *api.Operation) string {

@@ -57,7 +57,7 @@ func reference() string {
 		fmt.Fprintf(&page, "[%s](#%s) ·\n", group.Title, strings.ToLower(strings.ReplaceAll(group.Title, " ", "-")))
 	}
 	page.WriteString("[Errors](#errors)\n")
-	own := (&app{stdout: io.Discard, stderr: io.Discard}).buildOwnCommands()
+	own := (&app{stdout: io.Discard, stderr: io.Discard}).buildOwnCommands(nil)
 	for _, group := range api.Groups {
 		fmt.Fprintf(&page, "\n## %s\n", group.Title)
 		if group.Group != api.GroupManage {

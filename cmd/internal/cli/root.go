@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -18,24 +20,24 @@ import (
 )
 
 // ownCommands are written by hand. One that has an operation's name takes that operation's place.
-var ownCommands = []func(*app) *cobra.Command{
-	callCommand,
-	mcpCommand,
-	cdpCommand,
-	demoCommand,
-	setupCommand,
-	installCommand,
-	uninstallCommand,
-	serviceCommand,
-	versionCommand,
-	brokerCommand,
-	linkCommand,
-	attachCommand,
-	joinCommand,
-	rotateCommand,
-	brokersCommand,
-	doctorCommand,
-	stopCommand,
+var ownCommands = map[string]func(*app) *cobra.Command{
+	"call":      callCommand,
+	"mcp":       mcpCommand,
+	"cdp":       cdpCommand,
+	"demo":      demoCommand,
+	"setup":     setupCommand,
+	"install":   installCommand,
+	"uninstall": uninstallCommand,
+	"service":   serviceCommand,
+	"version":   versionCommand,
+	"broker":    brokerCommand,
+	"link":      linkCommand,
+	"attach":    attachCommand,
+	"join":      joinCommand,
+	"rotate":    rotateCommand,
+	"brokers":   brokersCommand,
+	"doctor":    doctorCommand,
+	"stop":      stopCommand,
 }
 
 // Main runs one command and returns its exit status.
@@ -91,15 +93,20 @@ func (a *app) rootCommand(args []string) *cobra.Command {
 	}
 	root.SetHelpCommandGroupID(string(api.GroupManage))
 	root.SetCompletionCommandGroupID(string(api.GroupManage))
-	root.AddCommand(a.buildOwnCommands()...)
+	root.AddCommand(a.buildOwnCommands(args)...)
 	a.addOperations(root, args)
 	root.SetArgs(markValues(root, args))
 	return root
 }
 
-func (a *app) buildOwnCommands() (commands []*cobra.Command) {
-	for _, build := range ownCommands {
-		command := build(a)
+// buildOwnCommands builds none but its namesake for an operation, which must start quickly.
+func (a *app) buildOwnCommands(args []string) (commands []*cobra.Command) {
+	isOperation := len(familyIn(args)) > 0
+	for _, name := range slices.Sorted(maps.Keys(ownCommands)) {
+		if isOperation && name != args[0] {
+			continue
+		}
+		command := ownCommands[name](a)
 		if command.GroupID == "" {
 			command.GroupID = string(api.GroupManage)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,27 +14,28 @@ import (
 )
 
 // launcherVariables make the tools that launch a browser of their own get an isolated one.
-func launcherVariables(url string) (variables []string, remove func(), err error) {
-	variables = []string{"SELENIUM_REMOTE_URL=http" + strings.TrimPrefix(url, "ws")}
+func (a *app) launcherVariables(url string) ([]string, error) {
+	variables := []string{"SELENIUM_REMOTE_URL=http" + strings.TrimPrefix(url, "ws")}
 	if runtime.GOOS == "windows" {
-		return variables, func() {}, nil
+		return variables, nil
 	}
+	h, err := a.home()
+	if err != nil {
+		return nil, err
+	}
+	// A link works even where the home forbids running a script. Another run may be using the one that is there.
+	link, fresh := h.Path(standInName), h.Path(standInName+rand.Text())
 	program, err := os.Executable()
-	if err != nil {
-		return nil, nil, err
-	}
-	// A link works even where the temporary folder forbids running a script.
-	folder, err := os.MkdirTemp("", "tabwire-")
 	if err == nil {
-		err = os.Symlink(program, filepath.Join(folder, standInName))
+		err = os.Symlink(program, fresh)
+	}
+	if err == nil {
+		err = os.Rename(fresh, link)
 	}
 	if err != nil {
-		return nil, nil, fault.File("write", os.TempDir(), err)
+		return nil, fault.File("write", link, err)
 	}
-	for _, name := range []string{"CHROME_PATH", "PUPPETEER_EXECUTABLE_PATH"} {
-		variables = append(variables, name+"="+filepath.Join(folder, standInName))
-	}
-	return variables, func() { _ = os.RemoveAll(folder) }, nil
+	return append(variables, "CHROME_PATH="+link, "PUPPETEER_EXECUTABLE_PATH="+link), nil
 }
 
 // standInName is the name under which the program plays Chrome's executable.

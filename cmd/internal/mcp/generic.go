@@ -18,7 +18,7 @@ func (s *server) addGenericTools() {
 	s.sdk.AddTool(&sdk.Tool{
 		Name: "call", Description: "Run any operation that help lists.", Annotations: annotations(true),
 		InputSchema: schema{Type: "object", Required: []string{"op"}, Properties: map[string]schema{
-			"op": {Type: "string"}, "params": {Type: "object"},
+			"op": {Type: "string"}, "params": {Type: "object"}, "session": {Type: "string", Description: "Another, by name"},
 		}},
 	}, s.genericCall)
 	s.sdk.AddTool(&sdk.Tool{
@@ -48,11 +48,16 @@ func (s *server) genericCall(ctx context.Context, request *sdk.CallToolRequest) 
 	for name, value := range params {
 		beside[name] = value
 	}
+	var session string
+	if given := beside["session"]; given != nil && json.Unmarshal(given, &session) != nil {
+		return failure(fault.New(fault.InvalidParams, "session must be a name")), nil
+	}
+	delete(beside, "session")
 	merged, err := json.Marshal(beside)
 	if err != nil {
 		return nil, err
 	}
-	return s.call(ctx, step.Op, merged), nil
+	return s.call(ctx, session, step.Op, merged), nil
 }
 
 func (s *server) help(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {

@@ -263,7 +263,7 @@ export async function readBack(query, wanted, whole) {
   // Some editors draw their model a frame late.
   if (!holds(field, wanted, whole)) await nextFrame();
   const differs = !holds(field, wanted, whole);
-  if (kind === 'rich' && whole && !differs) return { value: wanted, differs };
+  if (kind === 'rich' && whole && !differs) return { value: wanted, differs, lost: false };
   // Typed keys may be meant for the page, or go on into the next field.
   const isRefused = whole ? differs && hasLost(field, wanted) : activeElement() === field && !took(field, wanted);
   if (whole) noteFilled(isRefused ? undefined : field);

@@ -1,6 +1,8 @@
 // Reads a form's fields back together.
 
+import { describe } from '../describe.js';
 import { activeElement } from '../dom.js';
+import { errorOf } from '../read/fields.js';
 import { elementOf, numberOf } from '../refs.js';
 import { readBack } from './field.js';
 import { readSelect } from './options.js';
@@ -31,4 +33,24 @@ export async function readAllBack(numbers, texts) {
   const readings = await Promise.all(numbers.map((number, i) => readField(number, texts[i]).catch(unlessGone)));
   if (activeElement() === document.body) last?.focus({ preventScroll: true });
   return readings;
+}
+
+/** @type {Element | undefined} */
+let objector;
+
+/** @param {Event} event */
+function noteObjection({ target, isTrusted }) {
+  if (isTrusted && target instanceof Element) objector ??= target;
+}
+
+/** From now on, the first field that keeps a form from being submitted is noted. */
+export function watchValidation() {
+  objector = undefined;
+  addEventListener('invalid', noteObjection, { capture: true });
+}
+
+/** @returns {string} Why the browser refused to submit, if it did. It then puts the focus on that field. */
+export function validationRefusal() {
+  removeEventListener('invalid', noteObjection, { capture: true });
+  return objector && objector === activeElement() ? `${describe(objector)}: ${errorOf(objector)}` : '';
 }

@@ -1,7 +1,7 @@
 // What a field holds, compared with what it was given.
 
 import { describe } from '../describe.js';
-import { activeElement, closestDeep, containsDeep, isVisible, parentOf } from '../dom.js';
+import { activeElement, closestDeep, containsDeep, is, isVisible, parentOf, referencedBy } from '../dom.js';
 import { Fault } from '../fault.js';
 import { shownValue } from '../secrets.js';
 import { collapse, quote } from '../strings.js';
@@ -55,7 +55,31 @@ function showsAsChip(field, text) {
  */
 export function hasLost(field, text) {
   const held = heldText(field);
+  if (is(field, 'input[type=password]')) return held !== text;
   return !isReformatting(text, held) && !(held === '' && showsAsChip(field, text));
+}
+
+/**
+ * @param {Element} field An empty combobox.
+ * @returns {string} The choices that its widget shows beside it.
+ */
+export function chosenBeside(field) {
+  const others = [...referencedBy(field, 'aria-describedby'), ...referencedBy(field, 'aria-labelledby')];
+  const isOther = (/** @type {Element} */ part) =>
+    others.includes(part) ||
+    is(part, 'label,fieldset,button,[aria-hidden=true],[aria-live],[role=listbox]') ||
+    !isVisible(part);
+  const { height } = field.getBoundingClientRect();
+  for (let at = field, level = 0; level < WRAPPER_LEVELS - 1; level++) {
+    const box = parentOf(at);
+    if (!box || box.querySelectorAll('input:not([type=hidden],[aria-hidden]),textarea,select,label').length > 1) break;
+    if (box.getBoundingClientRect().height > 6 * height) break;
+    const parts = [...box.children].filter((part) => part !== at && !isOther(part));
+    const texts = parts.map((part) => collapse(/** @type {HTMLElement} */ (part).innerText ?? '')).filter(Boolean);
+    if (texts.length > 0) return texts.join(', ');
+    at = box;
+  }
+  return '';
 }
 
 /** @type {{field: Element, held: string} | undefined} */
@@ -67,22 +91,32 @@ export function noteFilled(field) {
 }
 
 /**
+ * @param {Element} pressed
+ * @param {Element} field
+ * @returns {boolean} Whether it is another field, or may be one of this one's suggestions.
+ */
+function goesOnEditing(pressed, field) {
+  if (closestDeep(pressed, '[role=listbox],[role=menu],[role=grid]')) return true;
+  if (closestDeep(pressed, 'button,[role=button],[type=submit]')) return false;
+  for (let at = /** @type {Element | null} */ (pressed); at && !containsDeep(at, field); at = parentOf(at)) {
+    if (
+      is(at, 'input,textarea,select,label,li,[contenteditable]') ||
+      /absolute|fixed/.test(getComputedStyle(at).position)
+    )
+      return true;
+  }
+  return containsDeep(pressed, field);
+}
+
+/**
  * Leaving a field is when some drop what was typed, which is too late to learn after the form has gone.
  * @param {Element} pressed
  * @returns {(() => Fault | undefined) | undefined} For watchPress.
  */
 export function lossOnBlur(pressed) {
   const { field, held = '' } = lastFilled ?? {};
-  const isButton =
-    closestDeep(pressed, 'button,[role=button],[type=submit]') &&
-    !closestDeep(pressed, '[role=listbox],[role=menu],[role=grid]');
-  if (
-    !field ||
-    !isButton ||
-    heldText(field) !== held ||
-    !containsDeep(field, activeElement() ?? document.documentElement)
-  )
-    return undefined;
+  const isFocused = field && containsDeep(field, activeElement() ?? document.documentElement);
+  if (!isFocused || heldText(field) !== held || goesOnEditing(pressed, field)) return undefined;
   return () => {
     lastFilled = undefined;
     if (!field.isConnected || !isVisible(field) || field === activeElement() || !hasLost(field, held)) return undefined;

@@ -37,6 +37,22 @@ function dayOf(text) {
 }
 
 /**
+ * A mask drops the separators of a code that has digits. Any other sign means something.
+ * @param {string} given
+ * @param {string} held
+ */
+function keepsSigns(given, held) {
+  const signsOf = (/** @type {string} */ text) => [...text.normalize('NFKC').replace(/[\p{L}\p{M}\p{N}\s]/gu, '')];
+  if (/\d/.test(given) && signsOf(given).every((sign) => '-./()+,:'.includes(sign))) return true;
+  let at = 0;
+  const kept = signsOf(held);
+  return signsOf(given).every((sign) => {
+    at = kept.indexOf(sign, at) + 1;
+    return at > 0;
+  });
+}
+
+/**
  * @param {string} given
  * @param {string} held
  */
@@ -55,6 +71,7 @@ export function isReformatting(given, held) {
     );
   if (/\d{4}/.test(given) && !dayOf(given).includes('NaN') && dayOf(given) === dayOf(held)) return true;
   return (
+    keepsSigns(given, held) &&
     had.includes(wanted.replace(/^0+(?=\d{6})/, '')) &&
     had.length <= wanted.length + (had === wanted || wanted.length > MAX_ADDED ? MAX_ADDED : 0)
   );

@@ -80,7 +80,9 @@ function missing(control, options, wanted) {
   const listed = options.slice(0, MAX_LISTED).map((option) => quote(labelOf(option), MAX_NAME_LENGTH));
   if (options.length > MAX_LISTED) listed.push(`and ${options.length - MAX_LISTED} more`);
   const which = isSecret(control) ? 'such option' : `option ${quote(wanted, MAX_NAME_LENGTH)}`;
-  return new Fault('option_not_found', `${describe(control)} has no ${which}; it has ${listed.join(', ') || 'none'}`);
+  const hint = listed.length > 0 ? '' : 'Check the spelling, and whether it depends on another field.';
+  const offered = listed.join(', ') || 'none';
+  return new Fault('option_not_found', `${describe(control)} has no ${which}; it has ${offered}`, hint);
 }
 
 /**

@@ -94,10 +94,9 @@ export async function planReplacement(query, passage, text) {
   }
   if ((kind !== 'text' && kind !== 'editor') || isSecret(field))
     throw new Fault('wrong_element', `${found.label} has no passage to replace`, 'Leave out `replace`.');
-  const whole = (kind === 'editor' ? await wholeText(found) : heldText(field)).replaceAll('\r\n', '\n');
-  const start = onlyPlace(field, whole, passage.replaceAll('\r\n', '\n'));
-  return {
-    ...found,
-    whole: whole.slice(0, start) + text + whole.slice(start + passage.replaceAll('\r\n', '\n').length),
-  };
+  const held = kind === 'editor' ? await wholeText(found) : heldText(field);
+  const inItsEndings = (/** @type {string} */ part) => part.replace(/\r?\n/g, held.includes('\r\n') ? '\r\n' : '\n');
+  const [whole, old] = [inItsEndings(held), inItsEndings(passage)];
+  const start = onlyPlace(field, whole, old);
+  return { ...found, whole: whole.slice(0, start) + inItsEndings(text) + whole.slice(start + old.length) };
 }

@@ -197,7 +197,7 @@ export function reachablePoint(element, face, { offset, loosely = false, force =
  */
 export function covered(label, element, hit) {
   if (!hit || containsDeep(hit, element)) {
-    const hint = 'Open or enable what holds it. `inspect layout` shows why.';
+    const hint = 'Open or enable what holds it. `inspect box` shows why.';
     return new Fault('covered', `${label} is clipped, or takes no pointer events`, hint);
   }
   let blocker = hit;

@@ -1,6 +1,7 @@
 // One element's line: role, name, ref, then states and value.
 
 import { attr, is, setOf } from '../dom.js';
+import { isEditorInput, isProxy } from '../editor/find.js';
 import { VALUE_ROLES } from '../names.js';
 import { refOf } from '../refs.js';
 import { CONTROL_ROLES } from '../roles.js';
@@ -97,7 +98,7 @@ function detailsOf(element, role, name, hasContent) {
   const type = element instanceof HTMLInputElement ? element.type : '';
   if (TELLING_TYPES.has(type)) details.push(`type=${type}`);
   const holdsValue = VALUE_ROLES.has(role) || type === 'file' || element instanceof HTMLSelectElement;
-  const value = holdsValue ? shownValue(element) : '';
+  const value = holdsValue && !(isEditorInput(element) && isProxy(element)) ? shownValue(element) : '';
   if (value) details.push(`value=${quote(value, MAX_VALUE_LENGTH)}`);
   const placeholder = holdsValue && !value ? collapse(attr(element, 'placeholder') ?? '') : '';
   if (placeholder && placeholder !== name) details.push(`placeholder=${quote(placeholder, MAX_HINT_LENGTH)}`);

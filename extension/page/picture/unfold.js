@@ -3,7 +3,7 @@
 
 import { mainContainer } from '../act/scroll.js';
 import { nextFrame } from '../act/stillness.js';
-import { is, parentOf, queryDeep, rectOf } from '../dom.js';
+import { containsDeep, is, parentOf, queryDeep, rectOf, rootsIn } from '../dom.js';
 import { resolve } from '../target.js';
 
 /** No picture is larger. */
@@ -73,7 +73,7 @@ function panesCutting(element) {
     const isSmaller = width > pane.clientWidth + 1 || height > pane.clientHeight + 1;
     return (
       pane !== document.documentElement &&
-      /auto|scroll/.test(overflowX + overflowY) &&
+      /auto|scroll|hidden|clip/.test(overflowX + overflowY) &&
       isSmaller &&
       (pane.scrollHeight > pane.clientHeight || pane.scrollWidth > pane.clientWidth)
     );
@@ -104,32 +104,64 @@ export async function unfoldPage() {
   const [pane, page] = [mainContainer(false), document.scrollingElement ?? document.documentElement];
   remember([page, pane, ...ancestorsOf(pane)]);
   const isMain = pane !== page && pane.clientWidth * pane.clientHeight >= MIN_MAIN_SHARE * innerWidth * innerHeight;
-  if (isMain) grow(pane, 0, pane.scrollHeight - pane.clientHeight);
+  if (isMain) {
+    grow(pane, 0, pane.scrollHeight - pane.clientHeight);
+    pane.dispatchEvent(new Event('scroll'));
+  }
   await loadLazyContent(0, Math.min(page.scrollHeight, MAX_SIDE));
   page.scrollTo(isMain ? { top: 0, behavior: 'instant' } : (positions.get(page) ?? {}));
   await nextFrame();
   const hidden = isMain ? pane.scrollHeight - pane.clientHeight : 0;
-  return hidden > 1 ? `the main pane has ${hidden} px more, which would not unfold` : '';
+  if (hidden > 1) return `the main pane has ${hidden} px more, which would not unfold`;
+  return isMain && endsBlank(pane)
+    ? 'the main pane draws only the part that it is scrolled to, so the rest is blank'
+    : '';
+}
+
+/** @param {Element} pane */
+function endsBlank(pane) {
+  const leaves = queryDeep('*', rootsIn(pane)).filter((each) => each.childElementCount === 0);
+  const drawn = leaves.filter((each) => each.textContent?.trim() || is(each, 'img,svg *,canvas,video,input'));
+  const bottom = drawn.reduce((lowest, each) => Math.max(lowest, rectOf(each).bottom), 0);
+  return drawn.length > 0 && rectOf(pane).bottom - bottom > innerHeight;
+}
+
+/** @param {Element} element Is larger than the viewport, so what is fixed there would lie across it. */
+function hideFixed(element) {
+  for (const other of queryDeep('*')) {
+    if (
+      !/fixed|sticky/.test(getComputedStyle(other).position) ||
+      containsDeep(other, element) ||
+      containsDeep(element, other)
+    )
+      continue;
+    growths.push(
+      Element.prototype.animate.call(other, [{ opacity: 0 }, { opacity: 0 }], { duration: 0, fill: 'forwards' }),
+    );
+  }
 }
 
 /**
  * @param {import('../target.js').Query} query
- * @returns {Promise<string>} What the picture will still lack, if anything.
+ * @param {{wider: number, taller: number}} [lack] For an iframe, what its own document's element needs of it.
+ * @returns {Promise<{partial: string, wider: number, taller: number}>} What the picture will still lack, and what this frame does.
  */
-export async function unfoldAround(query) {
+export async function unfoldAround(query, lack) {
   fold();
   const element = resolve(query);
   remember(ancestorsOf(element));
+  if (lack && Math.max(lack.wider, lack.taller) > 0) grow(element, lack.wider, lack.taller);
   for (const pane of panesCutting(element)) {
     const { width, height } = rectOf(element);
     grow(pane, width - pane.clientWidth, height - pane.clientHeight);
   }
   const { top, bottom, width, height } = rectOf(element);
+  if (height > innerHeight || width > innerWidth) hideFixed(element);
   await loadLazyContent(top + scrollY, bottom + scrollY);
   if (growths.length > 0) await nextFrame();
-  const isCut =
-    panesCutting(element).length > 0 || (window !== window.top && (width > innerWidth + 1 || height > innerHeight + 1));
-  return isCut ? 'part of the element is cut off by what scrolls it' : '';
+  const view = document.scrollingElement ?? document.documentElement;
+  const partial = panesCutting(element).length > 0 ? 'part of the element is cut off by what scrolls it' : '';
+  return { partial, wider: width - view.clientWidth, taller: height - view.clientHeight };
 }
 
 export function fold() {

@@ -1,5 +1,6 @@
 // The values and validity of a page's fields. Nothing here fires an event or shows a message.
 
+import { chosenBeside } from '../act/held.js';
 import { attr, is, isVisible, queryDeep, referencedBy, rootsIn } from '../dom.js';
 import { contentName, nameOf } from '../names.js';
 import { elementOf, refOf } from '../refs.js';
@@ -41,12 +42,13 @@ function report(field) {
     role,
     label: clip(label, MAX_LABEL_LENGTH),
     name: clip(attr(field, 'name') ?? '', MAX_LABEL_LENGTH),
-    value: checked === undefined ? shownValue(field) : '',
+    value:
+      checked === undefined ? shownValue(field) || (is(field, 'input[role=combobox]') ? chosenBeside(field) : '') : '',
     checked: checked === undefined ? undefined : checked === true,
     required: isRequired(field),
     disabled: isDisabled(field),
     readonly: isReadOnly(field),
-    hidden: !isVisible(field) && ![...(labels ?? [])].some(isVisible),
+    hidden: is(field, '[aria-hidden=true]') || (!isVisible(field) && ![...(labels ?? [])].some(isVisible)),
     problem: clip(errorOf(field), MAX_LABEL_LENGTH),
   };
 }
@@ -55,7 +57,7 @@ function report(field) {
  * @param {Element} field
  * @returns {string} Why it is invalid; empty if it is valid.
  */
-function errorOf(field) {
+export function errorOf(field) {
   const { willValidate, validity, validationMessage } = /** @type {HTMLInputElement} */ (field);
   if (willValidate && !validity.valid) {
     // The browser's message may quote the value.

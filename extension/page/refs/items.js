@@ -13,7 +13,7 @@ const MAX_TEXT_LENGTH = 200;
 const MAX_LEVELS = 3;
 const MAX_COMPARED = 2000;
 
-/** @typedef {{element: Element, list: List, text: string, key: string, toggled: boolean, successor?: string}} Item */
+/** @typedef {{element: Element, list: List, text: string, key: string, toggled: boolean, acted?: boolean, successor?: string}} Item */
 /** @typedef {{parent: Element, items: Map<Element, Item>, size: number, checked: number}} List */
 
 /** @type {WeakMap<Element, List>} */
@@ -71,13 +71,14 @@ function compare(list) {
   list.checked = run;
   for (const element of list.items.keys()) if (element.parentElement !== list.parent) list.items.delete(element);
   const items = [...list.items.values()];
-  const seen = items.map(({ element, text, key, toggled }) => ({
+  const children = childrenOf(list.parent);
+  const seen = items.map(({ element, text, key, toggled, acted }) => ({
     before: text,
     now: textOf(element),
     rekeyed: key !== keyOf(element),
     toggled,
+    isLoneRow: children.length === 1 && !acted && is(element, 'tr,li,[role=row],[role=listitem]'),
   }));
-  const children = childrenOf(list.parent);
   const isResized = children.length !== list.size;
   list.size = children.length;
   if (seen.every(({ before, now }) => before === now)) return;
@@ -140,5 +141,5 @@ export function successorOf(item) {
 /** @param {Element} element The agent is about to act on it. */
 export function noteAction(element) {
   const item = itemOf(element);
-  if (item) item.toggled = item.text === textOf(element);
+  if (item) Object.assign(item, { toggled: item.text === textOf(element), acted: true });
 }

@@ -6,6 +6,7 @@
  * @property {string} now
  * @property {boolean} [rekeyed] What the page marks the item's place or identity with has changed.
  * @property {boolean} [toggled] The agent acted on it, and its text is no more than that control's label.
+ * @property {boolean} [isLoneRow] It is a list's only row, and the agent has not acted in it.
  */
 
 /** Relative times tick, and tell no item from another. */
@@ -15,6 +16,15 @@ const TIME_WORD =
 /** @param {string} text */
 function wordsOf(text) {
   return new Set((text.toLowerCase().match(/\p{L}+/gu) ?? []).filter((word) => !TIME_WORD.test(word)));
+}
+
+/** @param {string} text Without its clock times and ages. */
+function numbersOf(text) {
+  const timeless = text.replace(
+    /\d+(:\d\d)+|\d+\s*(s|m|h|d|(sec|second|min|minute|hour|day|week|month|year)s?)\b/gi,
+    '',
+  );
+  return new Set(timeless.match(/\d+(?:[.,]\d+)*/g));
 }
 
 /**
@@ -37,11 +47,18 @@ function tally(values) {
 export function findReused(seen, present, isResized) {
   const [before, now] = [tally(seen.map((item) => item.before)), tally(present)];
   const usage = tally(seen.flatMap((item) => [...wordsOf(item.before)]));
+  const numberUsage = tally(seen.flatMap((item) => [...numbersOf(item.before)]));
   // The share of the words that told an item from the others which it has lost.
   const losses = seen.map((item) => {
     const kept = wordsOf(item.now);
     const telling = [...wordsOf(item.before)].filter((word) => usage.get(word) === 1);
-    return telling.filter((word) => !kept.has(word)).length / (telling.length || 1);
+    if (telling.length > 0) return telling.filter((word) => !kept.has(word)).length / telling.length;
+    // Where only numbers tell items apart, one that stays is its name, and the others may tick.
+    const [numbers, left] = [
+      [...numbersOf(item.before)].filter((each) => numberUsage.get(each) === 1),
+      numbersOf(item.now),
+    ];
+    return Number(numbers.length > 0 && !numbers.some((each) => left.has(each)));
   });
   const changed = losses.filter((loss) => loss >= 0.5).length;
   // Toggling one label may toggle its neighbour's back.
@@ -52,7 +69,7 @@ export function findReused(seen, present, isResized) {
     if (item.toggled && !(tookOver && isResized) && (changed < 2 || !isResized)) return false;
     const movedOn = before.get(item.before) === 1 && now.get(item.before) === 1;
     const isReplaced = changed > 1 && changed * 2 > seen.length;
-    const isStranger = losses[at] > 0.5 && (isResized || present.length === 1);
+    const isStranger = losses[at] > (item.isLoneRow ? 0 : 0.5) && (isResized || present.length === 1);
     return Boolean(item.rekeyed) || tookOver || movedOn || isStranger || (isReplaced && losses[at] >= 0.5);
   });
 }

@@ -34,6 +34,7 @@ const MAX_COLUMNS = 2000;
 const MAX_LISTED = 10;
 /** How far apart in the document a header and its body may be. */
 const MAX_SPLIT_LEVELS = 3;
+const MIN_DRAWN_ROWS = 3;
 const FADE_LIMIT_MS = 1000;
 
 /**
@@ -176,9 +177,31 @@ function isHeader({ row, cells }) {
  */
 export function rowsOf(table) {
   const drawn = table.flatMap((part) => partsOf(part, ROWS)).filter((row) => !isTransparent(row));
-  const headers = layOut(drawn);
+  const laidOut = layOut(drawn);
+  const isWide = laidOut.some(({ cells }) => new Set(cells).size > 1);
+  // A virtualized table stands on such rows in place of those that it has not drawn.
+  const isSpacer = (/** @type {Row} */ { index, cells }) =>
+    !index && (cells.length === 0 || (isWide && new Set(cells).size === 1 && !cells[0]?.hasChildNodes()));
+  const headers = laidOut.filter((row) => !isSpacer(row));
   const firstData = headers.findIndex((row) => !isHeader(row));
   return { headers, body: headers.splice(firstData < 0 ? headers.length : firstData) };
+}
+
+/**
+ * @param {Table} table
+ * @param {Row[]} body
+ * @returns {boolean} Whether it keeps room for many more rows than it has drawn.
+ */
+export function keepsRoom(table, body) {
+  if (body.length < MIN_DRAWN_ROWS) return false;
+  const drawn = rectOf(body[body.length - 1].row).bottom - rectOf(body[0].row).top;
+  const whole = table[table.length - 1];
+  const outermost =
+    whole.parentElement?.childElementCount === 1 && !is(whole.parentElement, 'body') ? whole.parentElement : whole;
+  for (let at = parentOf(body[0].row); at && containsDeep(outermost, at); at = parentOf(at)) {
+    if (at.scrollHeight > 2 * drawn + innerHeight) return true;
+  }
+  return false;
 }
 
 /**

@@ -6,7 +6,7 @@ import { elementOf, refOf } from '../refs.js';
 import { collapse, quote } from '../strings.js';
 import { decimalMarkOf } from './amounts.js';
 import { comparison } from './compare.js';
-import { awaitRows, cellText, chooseTable, columnNames, countIn, rowsOf } from './layout.js';
+import { awaitRows, cellText, chooseTable, columnNames, countIn, keepsRoom, rowsOf } from './layout.js';
 import { takeSweep } from './sweep.js';
 
 /**
@@ -27,7 +27,8 @@ export async function readTable(query) {
   await awaitRows(table);
   const rows = rowsOf(table);
   const records = rows.body.map(({ row, cells }) => ({ row, text: (/** @type {number} */ at) => cellText(cells[at]) }));
-  return select(table[0], columnNames(rows), records, rows.headers.length, query);
+  const result = select(table[0], columnNames(rows), records, rows.headers.length, query);
+  return { ...result, virtualized: result.undrawn === 0 && keepsRoom(table, rows.body) };
 }
 
 /** @param {Query} query */
@@ -36,7 +37,7 @@ export function readSwept(query) {
   if (!sweep) throw new Fault('stale_ref', 'the table has left the page');
   const inOrder = [...sweep.rows].sort(([a], [b]) => a - b);
   const records = inOrder.map(([, texts]) => ({ text: (/** @type {number} */ at) => texts[at] ?? '' }));
-  return select(sweep.table[0], sweep.names, records, sweep.headerRows, query);
+  return { ...select(sweep.table[0], sweep.names, records, sweep.headerRows, query), jumped: sweep.hasJumped };
 }
 
 /**

@@ -14,19 +14,21 @@ const END_LIMIT_MS = 400;
 const STEADY_FRAMES = 2;
 /** A frame that did not come in time says little: a busy browser has drawn nothing in it. */
 const MISSED_FRAME_WORTH = 0.125;
+const MAX_BACK_STEPS = 3;
 const SIDE_STEP = 0.25;
 
-/** @typedef {import('./layout.js').Row & {top: number, bottom: number}} PlacedRow */
+/** @typedef {import('./layout.js').Row & {top: number, bottom: number, texts?: string[]}} PlacedRow */
 
 class Sweep {
   /** @type {string[]} */
   names = [];
   /**
-   * By the row's index, or else its place in the pane.
+   * By the row's index, or else its number.
    * @type {Map<number, string[]>}
    */
   rows = new Map();
   headerRows = 0;
+  hasJumped = false;
 
   /**
    * @param {import('./layout.js').Table} table
@@ -124,6 +126,22 @@ class Sweep {
   }
 
   /**
+   * A grid that numbers no rows may also shift them as it scrolls, so the last row is found again by what it says.
+   * @param {PlacedRow[]} drawn
+   * @param {PlacedRow | undefined} last
+   */
+  #findAgain(drawn, last) {
+    if (!last?.texts) return last;
+    const { texts, top } = last;
+    const nearest = drawn.toSorted((a, b) => Math.abs(a.top - top) - Math.abs(b.top - top));
+    const agreeing = (/** @type {PlacedRow} */ { cells }) =>
+      texts.filter((text, at) => text && cellText(cells[at]) === text).length;
+    const filled = texts.filter(Boolean).length;
+    const found = nearest.find((row) => agreeing(row) === filled) ?? nearest.find((row) => agreeing(row) * 2 > filled);
+    return found && { ...found, texts };
+  }
+
+  /**
    * @param {PlacedRow | undefined} last
    * @param {number} limit How long to wait for any.
    */
@@ -132,7 +150,8 @@ class Sweep {
     let [was, steady] = ['', 0];
     for (let began = performance.now(), frame; ; frame = await nextFrame()) {
       const drawn = this.#drawn();
-      const chain = this.#following(drawn, last);
+      const anchor = this.#findAgain(drawn, last);
+      const chain = this.#following(drawn, anchor ?? last);
       const widths = chain.map(width);
       steady = String(widths) === was ? steady + (typeof frame === 'number' ? 1 : MISSED_FRAME_WORTH) : 0;
       was = String(widths);
@@ -142,7 +161,7 @@ class Sweep {
       const isSteady = steady >= STEADY_FRAMES;
       // Rows that are still being drawn get longer, since a cell that is missed would pass for an empty one.
       const isLate = performance.now() - began > (chain.length > 0 && limit > 0 && !isSteady ? LOAD_LIMIT_MS : limit);
-      if (isWhole || (isFilled && isSteady) || isLate) return { drawn, chain };
+      if (isWhole || (isFilled && isSteady) || isLate) return { drawn, chain, anchor };
     }
   }
 
@@ -152,37 +171,48 @@ class Sweep {
     Object.assign(this.names, columnNames(rowsOf(this.table)));
     /** @type {PlacedRow | undefined} */
     let last;
-    // How far above the view the grid draws, which each step may therefore skip.
-    let [lead, mayLead] = [0, true];
+    // How far above the view the grid draws, which each step may therefore skip. Below 0, how far each stays back.
+    let [lead, mayLead, backSteps] = [0, true, 0];
     for (let count = 0; count < this.maxRows; yield) {
       const declared = countIn(this.table[0], 'aria-rowcount');
       if (declared && count >= declared - this.headerRows && last) return;
       const isAtEnd = !pane || pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1;
-      const { drawn, chain } = await this.#awaitFollowing(
+      const { drawn, chain, anchor } = await this.#awaitFollowing(
         last,
-        !pane ? 0 : lead > 0 || isAtEnd ? END_LIMIT_MS : LOAD_LIMIT_MS,
+        !pane ? 0 : lead !== 0 || isAtEnd ? END_LIMIT_MS : LOAD_LIMIT_MS,
       );
+      if (pane && last && !anchor && backSteps++ < MAX_BACK_STEPS) {
+        const back = 2 * (last.bottom - last.top);
+        lead = Math.max(lead - back, -pane.clientHeight / 2);
+        await this.#scroll(pane, { top: pane.scrollTop - back * backSteps }, STEADY_FRAMES);
+        continue;
+      }
+      this.hasJumped ||= Boolean(last && !anchor);
+      [last, backSteps] = [anchor ?? last, 0];
       const beyond = drawn.filter(({ top }) => !last || top > last.top + 1);
-      if (chain.length === 0 && lead > 0) {
+      if (chain.length === 0 && lead !== 0) {
         [lead, mayLead] = [0, false];
       } else {
         const taken = (chain.length > 0 ? chain : this.#following(beyond, undefined)).slice(0, this.maxRows - count);
         if (taken.length === 0) return;
-        for (const row of taken) this.#take(row);
-        count += taken.length;
+        for (const row of taken) this.#take(row, count++);
         const above = drawn
           .slice(0, drawn.indexOf(taken[0]))
           .findLastIndex((row, at) => drawn[at + 1].top - row.bottom > row.bottom - row.top);
-        if (mayLead && last) lead = Math.max(0, (pane?.scrollTop ?? 0) - drawn[above + 1].bottom);
-        last = taken.at(-1);
+        if (mayLead && last?.index) lead = Math.max(0, (pane?.scrollTop ?? 0) - drawn[above + 1].bottom);
+        last = taken[taken.length - 1];
+        if (!last.index) last.texts = last.cells.map(cellText);
       }
       await this.#scroll(pane, { top: (last?.bottom ?? 0) + lead - (lead > 0 ? 0 : 1) }, 1);
     }
   }
 
-  /** @param {PlacedRow} row */
-  #take({ index, top, cells }) {
-    const key = index || Math.round(top);
+  /**
+   * @param {PlacedRow} row
+   * @param {number} number
+   */
+  #take({ index, cells }, number) {
+    const key = index || number;
     const texts = this.rows.get(key) ?? [];
     cells.forEach((cell, at) => {
       texts[at] ||= cellText(cell);

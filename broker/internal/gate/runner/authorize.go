@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 
+	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/gate"
@@ -91,6 +92,9 @@ func (r *Runner) findBrowser(c *session.Call, name string) (err error) {
 		name = r.grantingBrowser(c)
 	}
 	c.Browser, err = c.Session.Browser(c, name)
+	if err != nil && isIsolated(c) && r.isRevokedFromIsolation(c) {
+		return fault.New(fault.AccessDenied, "the person has withdrawn this owner's isolated browsers").WithHint(gate.NoMoreAsking)
+	}
 	return err
 }
 

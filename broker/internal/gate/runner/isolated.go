@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"strings"
 
 	"tabwire/auth"
@@ -15,10 +16,19 @@ type noForwards struct{}
 func (noForwards) BrowserPorts(string) map[int]int { return nil }
 func (noForwards) Check(string, auth.Site) error   { return nil }
 
+func isIsolated(c *session.Call) bool {
+	return strings.HasPrefix(c.Session.BrowserName(), bridge.IsolatedPrefix)
+}
+
+func (r *Runner) isRevokedFromIsolation(c *session.Call) bool {
+	browsers := r.config.Hub.Browsers()
+	return len(browsers) > 0 && !slices.ContainsFunc(browsers, func(b *bridge.Browser) bool { return b.Access().Consented(c.Caller.ID, string(api.ConsentIsolated)) })
+}
+
 // concernsThePerson reports whether an isolated session's call is for the person's browser all the same.
 func concernsThePerson(c *session.Call) bool {
 	op := c.Request.Op
-	return strings.HasPrefix(c.Session.BrowserName(), bridge.IsolatedPrefix) &&
+	return isIsolated(c) &&
 		(op.ForPerson || op.Consent == api.ConsentIsolated || strings.HasPrefix(op.Name, "forward") || strings.HasPrefix(op.Name, "access"))
 }
 

@@ -116,14 +116,18 @@ func (r *Runner) show(c *session.Call, origin string) (finish func(outcome strin
 	if c.Browser == nil {
 		return func(string, api.Result) {}
 	}
-	shown := &activityEntry{browser: c.Browser.Name, ActivityEntry: bridge.ActivityEntry{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
+	persons, where := c.Browser, ""
+	if persons.Isolation != nil {
+		persons, where = persons.Isolation.Parent, " in a clean browser"
+	}
+	shown := &activityEntry{browser: persons.Name, ActivityEntry: bridge.ActivityEntry{Time: stamp(time.Now()), Owner: c.Caller.Name, Op: c.Request.Op.Command(), Origin: origin}}
 	doing, _ := gate.Wording(c.Request)
-	shown.Did = "began to " + doing
+	shown.Did = "began to " + doing + where
 	change := func(edit func()) {
 		r.activity.mu.Lock()
 		edit()
 		r.activity.mu.Unlock()
-		if c.Browser.Access().Watched {
+		if persons.Access().Watched {
 			r.wakeUp()
 		}
 	}
@@ -135,7 +139,7 @@ func (r *Runner) show(c *session.Call, origin string) (finish func(outcome strin
 		if outcome != api.OutcomeOK {
 			did = "tried to " + doing
 		}
-		change(func() { shown.Outcome, shown.Did = outcome, did })
+		change(func() { shown.Outcome, shown.Did = outcome, did+where })
 	}
 }
 

@@ -40,7 +40,7 @@ func (f filler) fillForm(c *page.Call, p api.FormParams) (result api.FormResult,
 	// A failed expectation must still show what the submit did.
 	var unmet error
 	result.Effects, result.Diff, err = observe(c, c.Caller.Has(auth.ScopeRead), func() error {
-		button, err := clickOn(c, api.Target{Target: p.Submit})
+		button, err := submit(c, p)
 		if err != nil {
 			return fault.From(err).Within("submit")
 		}
@@ -52,6 +52,27 @@ func (f filler) fillForm(c *page.Call, p api.FormParams) (result api.FormResult,
 		err = fault.From(unmet).Within("the form was submitted")
 	}
 	return result, err
+}
+
+// submit fails if the browser's own validation refuses the form, unless the caller says what it expects.
+func submit(c *page.Call, p api.FormParams) (button page.Found, err error) {
+	target := api.Target{Target: p.Submit}
+	if p.Expect != "" {
+		return clickOn(c, target)
+	}
+	if button, err = page.Await(c, target); err != nil {
+		return button, err
+	}
+	frame := button.Frame
+	frame.Tidy("act/form.js", "watchValidation")
+	if button, err = clickOn(c, target); err != nil {
+		return button, err
+	}
+	var refusal string
+	if _, _ = ask(c, frame, frame.Start("act/form.js", "validationRefusal"), &refusal); refusal != "" { // A page that is gone has taken the form.
+		err = fault.New(fault.NoEffect, "the browser did not submit the form: %s", refusal).WithHint("Fill that field too; `form read` lists every problem.")
+	}
+	return button, err
 }
 
 // enterAll reads the fields back together at the end, which is quicker and also catches a field that a later one reset.

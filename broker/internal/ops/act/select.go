@@ -3,6 +3,7 @@ package act
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -141,8 +142,12 @@ func revealOption(c *page.Call, control page.Found, wanted string) (option drawn
 			return option, err
 		}
 	}
-	if found, waitErr := confirm(c, look); found || waitErr != nil {
-		return option, cmp.Or(waitErr, err)
+	// A list that is still empty may be waiting for its server.
+	for began, empty := time.Now(), true; empty && time.Since(began) < page.ActionTimeout; {
+		if found, waitErr := confirm(c, look); found || waitErr != nil {
+			return option, cmp.Or(waitErr, err)
+		}
+		empty = strings.HasSuffix(err.Error(), "it has none") && page.MillisLeft(c) > 2*stateTimeout.Milliseconds()
 	}
 	for screen, moved := 0, true; moved && screen < maxScrollRounds; screen++ {
 		if scrollErr := control.Call(optionsModule, "scrollList", &moved, screen == 0); scrollErr != nil {

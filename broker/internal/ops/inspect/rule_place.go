@@ -72,14 +72,15 @@ func (f ruleFinder) inComponent(rule *block, styled page.Element) (found bool) {
 	return true
 }
 
-// inViteFile is for a sheet that Vite made from a file and gave no map. Only plain CSS keeps its lines.
+// inViteFile is for a sheet that Vite made from a file and gave no map. Only plain CSS with no imports keeps its lines.
 func (f ruleFinder) inViteFile(rule block, id string, line int) api.SourceLine {
 	file, query, _ := strings.Cut(id, "?")
 	place := f.resolver.InFile(file, line)
-	if path.Ext(file) == ".css" && query == "" && !slices.ContainsFunc(rule.Within, isTailwindLayer) {
+	text := f.resolver.Text(place.File)
+	if path.Ext(file) == ".css" && query == "" && !slices.ContainsFunc(rule.Within, isTailwindLayer) && !strings.Contains(text, "@import") {
 		return place
 	}
-	if place.Line = lineOfSelector(f.resolver.Text(place.File), rule.Selector, rule.Declarations); place.Line == 0 {
+	if place.Line = lineOfSelector(text, path.Ext(file) == ".css" && !slices.ContainsFunc(rule.Within, isTailwindLayer), rule.Selector, rule.Declarations); place.Line == 0 {
 		f.resolver.Problems = append(f.resolver.Problems, place.File+" is compiled; for its lines, set css.devSourcemap in Vite's config")
 	}
 	return place

@@ -26,11 +26,11 @@ func declares(text string, declaration api.Declaration) bool {
 
 // lineOfSelector finds a rule in the style block of a component's file, or returns 0. Of several with its
 // selector, or with that one's last part as in nested rules, it takes the one with most of its declarations.
-func lineOfSelector(text, selector string, declarations []api.Declaration) (best int) {
+func lineOfSelector(text string, isCSS bool, selector string, declarations []api.Declaration) (best int) {
 	selector = api.OneLine(scoping().ReplaceAllString(selector, ""))
 	last := selector[strings.LastIndexAny(selector, " >+~")+1:]
 	lines, bestScore := strings.Split(text, "\n"), -1
-	start := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "<style") })
+	start := slices.IndexFunc(lines, func(line string) bool { return isCSS || strings.Contains(line, "<style") })
 	for i := start; i >= 0 && i < len(lines); i++ {
 		head, _, _ := strings.Cut(lines[i], "{")
 		if _, after, opens := strings.Cut(head, ">"); opens && strings.Contains(head, "<style") {

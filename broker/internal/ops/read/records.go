@@ -43,6 +43,10 @@ func tableRows(c *page.Call, p api.TableParams) (api.Rows, error) {
 	for i, text := range p.Where {
 		where[i] = parseCondition(text)
 	}
+	var given struct{ Limit json.RawMessage }
+	if p.All && p.File != "" && json.Unmarshal(c.Request.Raw, &given) == nil && given.Limit == nil {
+		p.Limit = maxSweptRows
+	}
 	query := map[string]any{
 		"scope": scope.Number, "where": where, "columns": append([]string{}, p.Columns...), "offset": p.Offset, "limit": p.Limit, "refs": maxRefs,
 	}

@@ -62,26 +62,52 @@ func frameView(c *page.Call, framing api.Framing, scale float64) (v view, putBac
 	if framing.Target != "" && (framing.Full || framing.Region != "") {
 		return v, putBack, fault.New(fault.InvalidParams, "give `target` without `full` and `region`").WithHint("A picture shows one element, or a part of the page.")
 	}
-	var unfolded *page.Frame
+	var unfolded []*page.Frame
 	var partial string
-	if framing.Target != "" {
-		err = page.Retry(c, func() error {
-			unfolded, err = page.CallOn(c, api.Target(framing.OptionalTarget), unfoldModule, "unfoldAround", &partial)
-			return err
-		})
-	} else if framing.Full {
-		if unfolded, err = page.Main(c); err == nil {
-			err = unfolded.Call(unfoldModule, "unfoldPage", &partial)
+	putBack = func() {
+		for _, frame := range unfolded {
+			frame.Tidy(unfoldModule, "fold")
 		}
 	}
-	if unfolded != nil {
-		putBack = func() { unfolded.Tidy(unfoldModule, "fold") }
+	if framing.Target != "" {
+		unfolded, partial, err = unfoldAround(c, api.Target(framing.OptionalTarget))
+	} else if framing.Full {
+		var main *page.Frame
+		if main, err = page.Main(c); err == nil {
+			unfolded, err = append(unfolded, main), main.Call(unfoldModule, "unfoldPage", &partial)
+		}
 	}
 	if err == nil {
 		v, err = measureView(c, framing, scale)
 	}
 	v.partial = partial
 	return v, putBack, err
+}
+
+// unfoldAround makes room for an element in its own frame, and then for that in each one around it.
+func unfoldAround(c *page.Call, target api.Target) (unfolded []*page.Frame, partial string, err error) {
+	var lack struct {
+		Partial string  `json:"partial"`
+		Wider   float64 `json:"wider"`
+		Taller  float64 `json:"taller"`
+	}
+	var frame *page.Frame
+	err = page.Retry(c, func() error {
+		frame, err = page.CallOn(c, target, unfoldModule, "unfoldAround", &lack)
+		return err
+	})
+	for frame != nil {
+		unfolded, partial = append(unfolded, frame), cmp.Or(partial, lack.Partial)
+		if err != nil || frame.Slot.IsMain() {
+			break
+		}
+		var owner page.Element
+		if owner, _, err = frame.Owner(); err == nil {
+			err = owner.Call(unfoldModule, "unfoldAround", &lack, lack)
+		}
+		frame = owner.Frame
+	}
+	return unfolded, partial, err
 }
 
 func measureView(c *page.Call, framing api.Framing, scale float64) (view, error) {
