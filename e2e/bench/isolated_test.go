@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"tabwire/bridge/launch"
@@ -25,7 +26,7 @@ func (r *run) measureIsolated() {
 	h.Check(r, err)
 	project := func(env string, before ...string) func() time.Duration {
 		return func() time.Duration {
-			line := append(before, filepath.Join(h.Root(), "node_modules/.bin/playwright"), "test", "--repeat-each", "2")
+			line := slices.Concat(before, []string{filepath.Join(h.Root(), "node_modules/.bin/playwright"), "test", "--repeat-each", "2"})
 			command := r.tabwire.Command(context.Background(), line[0], line[1:]...)
 			command.Dir = filepath.Join(h.Root(), "e2e/isolated/project")
 			command.Env = append(command.Env, env, "PORT="+h.FreePort(r), "RESULTS="+r.tabwire.Dir+"/results")

@@ -98,6 +98,13 @@ func TestAnExportKeepsACheckForTheWordFalse(t *testing.T) {
 	}
 }
 
+func TestAnExportScopesOneTargetByAnother(t *testing.T) {
+	source, err := parsed(t, `{"op": "click", "target": "text=\"a >> b\" >> .delete"}`).Playwright("flow")
+	if err != nil || !bytes.Contains(source, []byte(`{ exact: true }).locator(".delete").click(`)) {
+		t.Errorf("%v:\n%s", err, source)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(version1), `a"b`)
 	f.Add([]byte(`{"op":"dialog.accept"}{"op":"select","target":"role=list[level=2]","option":["a"]}`), "{{{")

@@ -106,11 +106,11 @@ func (c *Call) Run(step api.Step) (api.Result, error) { return c.raw.Run(step) }
 // RunDecoded is Run for a step that has been checked already.
 func (c *Call) RunDecoded(step *api.Decoded) (api.Result, error) { return c.raw.Gate.Run(c.raw, step) }
 
-// Lookahead and StepOutcome are for RunAhead.
-type (
-	Lookahead   = session.Lookahead
-	StepOutcome = session.StepOutcome
-)
+// Lookahead is for RunAhead.
+type Lookahead = session.Lookahead
+
+// StepOutcome is one of a Lookahead's.
+type StepOutcome = session.StepOutcome
 
 // RunAhead is RunDecoded for a step that may also do those after it.
 func (c *Call) RunAhead(step *api.Decoded, ahead *Lookahead) (api.Result, error) {

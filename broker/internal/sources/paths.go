@@ -99,7 +99,7 @@ func relativeTo(onDisk string, known []string) string {
 
 // outOfWorkspace is for Next.js, which counts some paths from a workspace that holds the project.
 func (r *Resolver) outOfWorkspace(name string) string {
-	if !strings.Contains(name, "/") || r.server().Name != "Next.js" {
+	if !strings.Contains(name, "/") || !strings.HasPrefix(r.server().Name, "Next") {
 		return name
 	}
 	for _, each := range r.scripts() {

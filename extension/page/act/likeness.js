@@ -60,7 +60,7 @@ export function isReformatting(given, held) {
   const [wanted, had] = [bare(given), bare(held)];
   if (!wanted) return !had && (!given.trim() || held.includes(given.trim()));
   const [asked, got] = [amountsIn(given), amountsIn(held)];
-  if (asked.some((amount) => got.includes(amount))) return true;
+  if (!/\p{L}{4}/u.test(given) && asked.some((amount) => got.includes(amount))) return true;
   // The same digits with another sign or decimal mark are another amount.
   if (asked.length > 0 && got.length > 0 && !/\p{L}/u.test(given))
     return (
