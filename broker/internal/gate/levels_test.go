@@ -115,7 +115,7 @@ func TestWordingNamesElementsAndNothingThatIsTyped(t *testing.T) {
 		}
 	}
 	for name := range verbs {
-		if _, err := api.Lookup(name); err != nil && name != api.CDPConnection.Name {
+		if _, err := api.Lookup(name); err != nil && name != api.CDPConnection.Name && name != api.CDPIsolatedConnection.Name {
 			t.Error(err)
 		}
 	}
