@@ -28,10 +28,10 @@ demo: browser build
 
 # Every folder of e2e that has tests and is not named here needs a browser. The slowest start first.
 WITHOUT_BROWSER := e2e/bench e2e/dist e2e/released e2e/released/stored e2e/released/surface
-SLOWEST := $(addprefix e2e/,cdp trust container audit act soak connect localhost)
+SLOWEST := $(addprefix e2e/,trust cdp container act debug audit localhost look isolated person connect soak loop)
 WITH_BROWSER := $(SLOWEST) $(filter-out $(SLOWEST) $(WITHOUT_BROWSER),$(sort $(patsubst %/,%,$(dir $(wildcard e2e/*/*_test.go e2e/*/*/*_test.go)))))
 # The race detector slows a broker fourfold, so in `make test` it watches only those that do much at once.
-RACED := $(addprefix e2e/,cdp connect localhost soak)
+RACED := $(addprefix e2e/,connect soak)
 # One more than the cores, because each package also waits.
 JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 

@@ -36,7 +36,7 @@ func (r *run) measureIsolated() {
 			})
 		}
 	}
-	runs := inTurn(slowRounds, project("LOCAL_BROWSER=", h.Binary(), "cdp", "--isolated", "--"), project("LOCAL_BROWSER="+executable))
+	runs := inTurn(min(slowRounds, *rounds), project("LOCAL_BROWSER=", h.Binary(), "cdp", "--isolated", "--"), project("LOCAL_BROWSER="+executable))
 	r.compare("A project of 21 Playwright tests, isolated", "on a local browser", runs[0], runs[1], 1.3)
 }
 

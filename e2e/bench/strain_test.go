@@ -82,7 +82,7 @@ func (r *run) measureFloods() {
 			return took
 		}
 	}
-	medians := inTurn(slowRounds, outlines, beside(5000, 20), beside(500, 100_000))
+	medians := inTurn(min(slowRounds, *rounds), outlines, beside(5000, 20), beside(500, 100_000))
 	loud.Run(r, "session", "end")
 	r.compare("An outline, while another owner's page logs 5,000 lines a second", "its time alone", medians[1], medians[0], 2)
 	r.compare("The same, at 500 lines a second of 100 kB", "its time alone", medians[2], medians[0], 5)
@@ -103,7 +103,7 @@ func (r *run) measureFrames() {
 			})
 		}
 	}
-	medians := inTurn(slowRounds, reading(500), reading(50))
+	medians := inTurn(min(slowRounds, *rounds), reading(500), reading(50))
 	r.tabwire.open(r.page(formPage))
 	r.compare("`read` of 500 iframes", "50 iframes", medians[0], medians[1], 11)
 }
@@ -115,7 +115,7 @@ func (r *run) measureDownload() {
 		http.ServeContent(w, request, "large.bin", time.Time{}, bytes.NewReader(content))
 	})
 	r.tabwire.open(r.page(formPage))
-	took := inTurn(slowRounds, func() time.Duration {
+	took := inTurn(min(slowRounds, *rounds), func() time.Duration {
 		took := timed(func() { r.tabwire.Run(r, "download", r.page("large.bin"), "--file", "large.bin") })
 		saved, err := os.ReadFile(r.tabwire.Dir + "/large.bin")
 		h.Equal(r, err == nil && bytes.Equal(saved, content), true)

@@ -53,7 +53,7 @@ func breakFile(t *testing.T, root, file string) {
 }
 
 func TestWebpacksErrorsLeadToTheirLines(t *testing.T) {
-	agent, root := serveProject(t, "webpack", "serve", "--mode", "development", "--devtool", "source-map", "--host", "127.0.0.1")
+	agent, root := serveProject(t, "webpack", "serve", "--mode", "development", "--devtool", "source-map", "--host", "localhost")
 	// webpack builds a fresh copy twice, and reloads the page.
 	h.Eventually(t, "a click reports the overlay", func() bool {
 		agent.Try(api.FormatText, "reload", nil)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"tabwire/broker/api"
@@ -48,7 +49,7 @@ var verbs = map[string]verb{
 
 var (
 	// label is a description such as `button "Save" [e7]`.
-	label = regexp.MustCompile(`^([\w-]+)(\S*)(?: (".*"))? \[e\d+\]`)
+	label = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w-]+)(\S*)(?: (".*"))? \[e\d+\]`) })
 	// fieldRoles take their names from their labels. What else can be typed into is named by its content.
 	fieldRoles = []string{"textbox", "searchbox", "combobox", "spinbutton", "listbox", "slider", "checkbox", "radio", "switch"}
 	typingOps  = []string{"fill", "form.fill", "type", "paste", "press"}
@@ -102,7 +103,7 @@ func pressing(key string, hasElement bool) verb {
 func named(labels []string, isTypedInto bool) string {
 	var names []string
 	for _, described := range labels[:min(len(labels), maxNamedElements)] {
-		parts := label.FindStringSubmatch(described)
+		parts := label().FindStringSubmatch(described)
 		switch {
 		case parts != nil && parts[3] != "" && (!isTypedInto || slices.Contains(fieldRoles, parts[1])):
 			names = append(names, parts[3])

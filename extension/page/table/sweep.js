@@ -14,6 +14,8 @@ const END_LIMIT_MS = 400;
 const STEADY_FRAMES = 2;
 /** A frame that did not come in time says little: a busy browser has drawn nothing in it. */
 const MISSED_FRAME_WORTH = 0.125;
+/** A row that reads the same and is further off is another. */
+const MAX_SHIFT_ROWS = 5;
 const MAX_BACK_STEPS = 3;
 const SIDE_STEP = 0.25;
 
@@ -133,7 +135,8 @@ class Sweep {
   #findAgain(drawn, last) {
     if (!last?.texts) return last;
     const { texts, top } = last;
-    const nearest = drawn.toSorted((a, b) => Math.abs(a.top - top) - Math.abs(b.top - top));
+    const isNear = (/** @type {PlacedRow} */ row) => Math.abs(row.top - top) < MAX_SHIFT_ROWS * (last.bottom - top);
+    const nearest = drawn.filter(isNear).sort((a, b) => Math.abs(a.top - top) - Math.abs(b.top - top));
     const agreeing = (/** @type {PlacedRow} */ { cells }) =>
       texts.filter((text, at) => text && cellText(cells[at]) === text).length;
     const filled = texts.filter(Boolean).length;
@@ -202,6 +205,8 @@ class Sweep {
         if (mayLead && last?.index) lead = Math.max(0, (pane?.scrollTop ?? 0) - drawn[above + 1].bottom);
         last = taken[taken.length - 1];
         if (!last.index) last.texts = last.cells.map(cellText);
+        if (!last.index && mayLead && lead === 0)
+          lead = -Math.min(2 * (last.bottom - last.top), (pane?.clientHeight ?? 0) / 2);
       }
       await this.#scroll(pane, { top: (last?.bottom ?? 0) + lead - (lead > 0 ? 0 : 1) }, 1);
     }
