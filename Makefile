@@ -122,13 +122,19 @@ format: node_modules/.package-lock.json
 # BENCH takes flags, such as BENCH='-only local' or BENCH=-update. docs/performance.md has the method.
 AGENT_BROWSER := $(TOOLS)/agent-browser-0.41.2
 AGENT_BROWSER_BINARY = $(AGENT_BROWSER)/node_modules/agent-browser/bin/agent-browser-linux-$(subst amd64,x64,$(shell go env GOARCH))
-bench: node_modules/.package-lock.json $(AGENT_BROWSER)
+# DevTools MCP reads styles only on Node.js 22 or later.
+PEERS_NODE := $(TOOLS)/node-22
+bench: export PATH := $(PEERS_NODE)/node_modules/.bin:$(PATH)
+bench: node_modules/.package-lock.json $(AGENT_BROWSER) $(PEERS_NODE)
 	chmod +x $(AGENT_BROWSER_BINARY)
-	go test ./e2e/bench -v -timeout 30m -bench . -benchtime 1x -agent-browser $(AGENT_BROWSER_BINARY) $(BENCH)
+	go test ./e2e/bench -v -timeout 45m -bench . -benchtime 1x -agent-browser $(AGENT_BROWSER_BINARY) $(BENCH)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/connect -run '^$$' -bench Pacing -benchtime 1x)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/localhost -run '^$$' -bench ThousandModules -benchtime 1x)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/apps -run '^$$' -bench Sweep -benchtime 1x)
 	$(if $(findstring -only,$(BENCH)),,go test ./e2e/container -run '^$$' -bench FirstCall -benchtime 5x)
+
+$(PEERS_NODE): | test-tools
+	npm install --no-package-lock --no-audit --no-fund --prefix $@ node@22
 
 $(AGENT_BROWSER): | test-tools
 	npm install --ignore-scripts --no-package-lock --prefix $@ $(subst browser-,browser@,$(@F))

@@ -56,7 +56,9 @@ func request[R any](c *mcpClient, method string, params h.P) R {
 	h.Check(c.t, c.in.Encode(h.P{"jsonrpc": "2.0", "id": c.lastID, "method": method, "params": params}))
 	for {
 		line, err := c.out.ReadBytes('\n')
-		h.Check(c.t, err)
+		if err != nil {
+			c.t.Fatalf("%s %v got no answer: %v", method, params, err)
+		}
 		var message struct {
 			ID     int
 			Method string

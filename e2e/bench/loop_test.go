@@ -34,6 +34,7 @@ func (r *run) measureLoop() {
 		project := framework.Serve(r, "")
 		// Vite bundles the libraries at the first visit.
 		r.tabwire.mcp.call("navigate", h.P{"url": project.URL, "timeout": h.Timeout.String()})
+		r.tabwire.open(r.page(formPage))
 		for _, fault := range faults {
 			place, mend := project.PlaceOf("src/api.js", "fetch("), func() {}
 			switch fault {
@@ -50,9 +51,11 @@ func (r *run) measureLoop() {
 				tallies[fault] = make([]tally, len(r.contenders()))
 			}
 			for i, t := range r.contenders() {
+				project.HangUp()
 				*t.calls = transcript{recording: true}
 				t.tasks[fault](project.URL)
 				t.calls.recording = false
+				t.open(r.page(tablePage + "?rows=1"))
 				sum := &tallies[fault][i]
 				sum.calls, sum.tokens = sum.calls+float64(t.calls.calls), sum.tokens+r.countTokens(strings.Join(t.calls.texts, "\n"))[0]
 				if names.MatchString(t.calls.read) {

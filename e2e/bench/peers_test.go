@@ -185,7 +185,7 @@ func devTools(t h.Scope, address string) *tool {
 		wrongStyle: func(url string) {
 			peer.open(url)
 			page = call("take_snapshot", h.P{}).text
-			call("get_css_styles", h.P{"uid": uid("StaticText", "Lima")})
+			call("get_css_styles", h.P{"uid": after(t, page, `uid=(\S+) [^\n]*"Lima"`)})
 		},
 	}
 	return peer

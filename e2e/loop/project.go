@@ -83,6 +83,13 @@ func (p *Project) awaitReady() {
 	p.t.Fatalf("Vite ended before it was ready")
 }
 
+// HangUp ends the sockets of pages that have been left. Vite keeps an error for a page that is yet to connect only while it has none.
+func (p *Project) HangUp() {
+	_, err := io.WriteString(p.input, "hang up\n")
+	h.Check(p.t, err)
+	p.awaitReady()
+}
+
 // PlaceOf is FILE:LINE for the first line of a file that holds a text.
 func (p *Project) PlaceOf(file, text string) string {
 	content, err := os.ReadFile(filepath.Join(p.root, file))

@@ -27,8 +27,9 @@ if (mode === 'production') {
 } else {
   const server = await (await createServer(config)).listen();
   // A line of input says that a file was edited. A watcher would race the next page load.
-  process.stdin.on('data', () => {
-    server.environments.client.moduleGraph.invalidateAll();
+  process.stdin.on('data', async (line) => {
+    if (line.includes('edited')) server.environments.client.moduleGraph.invalidateAll();
+    else await Promise.all([...server.ws.clients].map(({ socket }) => new Promise((closed) => socket.once('close', closed).terminate())));
     console.log('ready');
   });
 }
