@@ -171,7 +171,7 @@ func (b *Browser) run(withExtension bool) {
 		m.browsers = slices.DeleteFunc(m.browsers, func(other *Browser) bool { return other == b })
 	}()
 	defer m.Hub.OnDecision(b.decided)()
-	options, err := b.options()
+	options, err := b.options(withExtension)
 	isolation := &bridge.Isolation{Owner: b.judge.Caller.ID, Parent: b.judge.Browser, Headed: b.Headed}
 	if options.Bare = !withExtension; withExtension {
 		var forget func()

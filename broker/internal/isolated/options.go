@@ -19,8 +19,11 @@ var harmlessSwitches = []string{
 	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 }
 
+// withoutAddressBarPages saves a fifth of the start: Chrome would load its suggestions' pages at once.
+const withoutAddressBarPages = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+
 // options describes a browser whose only way out is the proxy.
-func (b *Browser) options() (launch.Options, error) {
+func (b *Browser) options(withExtension bool) (launch.Options, error) {
 	m := b.manager
 	proxy, err := m.proxy()
 	if err != nil {
@@ -28,7 +31,7 @@ func (b *Browser) options() (launch.Options, error) {
 	}
 	bridgeAddress := net.JoinHostPort("127.0.0.1", strconv.Itoa(m.BridgePort))
 	args := slices.DeleteFunc(slices.Clone(b.Switches), func(each string) bool { return !slices.Contains(harmlessSwitches, each) })
-	args = append(slices.Concat(m.Args, args),
+	args = append(slices.Concat([]string{withoutAddressBarPages}, m.Args, args),
 		// Whatever might go around the proxy finds no address.
 		fmt.Sprintf("--host-resolver-rules=MAP *%s 127.0.0.1, MAP %s %[2]s, MAP * ~NOTFOUND", proxyDomain, bridgeAddress),
 		"--ignore-certificate-errors-spki-list="+proxy.keyHash,
@@ -37,8 +40,9 @@ func (b *Browser) options() (launch.Options, error) {
 	)
 	if !b.Headed {
 		args = append(args, "--deny-permission-prompts")
-	} else {
-		// A first window would take the person's keyboard.
+	}
+	if withExtension {
+		// A first window would take time, and the person's keyboard. Puppeteer waits for one.
 		args = append(args, "--no-startup-window")
 	}
 	return launch.Options{
