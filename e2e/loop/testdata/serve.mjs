@@ -29,7 +29,10 @@ if (mode === 'production') {
   // A line of input says that a file was edited. A watcher would race the next page load.
   process.stdin.on('data', async (line) => {
     if (line.includes('edited')) server.environments.client.moduleGraph.invalidateAll();
-    else await Promise.all([...server.ws.clients].map(({ socket }) => new Promise((closed) => socket.once('close', closed).terminate())));
+    else
+      await Promise.all(
+        [...server.ws.clients].map(({ socket }) => new Promise((closed) => socket.once('close', closed).terminate())),
+      );
     console.log('ready');
   });
 }
