@@ -9,7 +9,7 @@ import { send, sendPiece } from './connection.js';
 import { coverPress } from './cover.js';
 import { detachAll } from './debugger.js';
 import { flushEvents } from './events.js';
-import { mendFence } from './fence.js';
+import { fenceStands, mendFence } from './fence.js';
 import { noteGesture } from './gestures.js';
 import { checkDebuggerCommand, checkTab } from './guard.js';
 import { endHandoffs, endOrphanedHandoffs } from './handoffs.js';
@@ -55,7 +55,9 @@ async function run({ method, owner, tab, session, params = {} }) {
   checkDebuggerCommand(owner, tab, method, params, session);
   const gesture = noteGesture(checkTab(owner, tab), method, params);
   const cover = method.startsWith('Input.') ? coverPress(tab, params.type, gesture ?? holds.get(tab)) : undefined;
-  const hold = gesture || cover ? Promise.all([holds.get(tab), gesture, cover]) : holds.get(tab);
+  // The broker hears of a new grant before Chrome's rules have it.
+  const fence = /^Page\.(navigate|reload)/.test(method) ? fenceStands().catch(() => {}) : undefined;
+  const hold = gesture || cover || fence ? Promise.all([holds.get(tab), gesture, cover, fence]) : holds.get(tab);
   if (hold) {
     holds.set(tab, hold);
     await hold.finally(() => holds.get(tab) === hold && holds.delete(tab));
