@@ -1,14 +1,15 @@
 import './support/chrome.js';
 import assert from 'node:assert/strict';
 import { beforeEach, mock, test } from 'node:test';
+import { refreshFront } from '../worker/front.js';
 import { leaseOf } from '../worker/leases.js';
-import { hookTab, isPaired, noteInput, takePopupEvent } from '../worker/popups.js';
+import { hookTab, isPaired, noteInput, takePopupEvent, undoActivation } from '../worker/popups.js';
 import { browser } from './support/chrome.js';
 import { grant, lease, OWNER, passTime, reset, TAB } from './support/worker.js';
 
 const [TOP, FRAME] = [1, 2];
 const settled = () => new Promise(setImmediate);
-mock.timers.enable({ apis: ['setTimeout'] });
+mock.timers.enable({ apis: ['setTimeout', 'setInterval'] });
 let popup = 100;
 let told = [];
 
@@ -75,4 +76,19 @@ test('a message carries its true origin, and reaches only the origin that it nam
   await say(popup, TOP, { type: 'message', id: 'guessed', data: 'c', origin: '*' });
   await say(TAB, FRAME, { type: 'message', id: 'p', data: 'd', origin: '*' });
   assert.deepEqual(told, [[TAB, 'a', 'https://pay.test']]);
+});
+
+test('the keyboard goes back to another program, also when Chrome never told of the move there', async (t) => {
+  const focus = (id) => t.mock.method(chrome.windows, 'getAll', async () => (id ? [{ id, focused: true }] : []));
+  const update = t.mock.method(chrome.windows, 'update');
+  t.mock.method(chrome.tabs, 'get', async () => ({ windowId: 2 }));
+  t.mock.method(chrome.windows, 'get', async () => ({ type: 'popup' }));
+  focus(1);
+  await refreshFront();
+  focus(undefined);
+  await Promise.all([noteInput(TAB, true), noteInput(TAB)]);
+  focus(2);
+  await undoActivation(TAB, popup);
+  await settled();
+  assert.deepEqual(update.mock.calls[0].arguments, [2, { state: 'minimized' }]);
 });

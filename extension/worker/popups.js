@@ -32,6 +32,7 @@ const MAX_EARLY_MESSAGES = 20;
  * @property {string} [topFrame]
  * @property {boolean} isQuiet Its pages ask here for their tabs.
  * @property {number} checked When Chrome was last asked where the keyboard is.
+ * @property {Promise<unknown>} [looked] Resolves once it has answered.
  * @property {Promise<unknown>} [told] Resolves once they know that.
  * @property {ReturnType<typeof setTimeout>} [timer] Runs while an agent's input may still open one.
  */
@@ -138,11 +139,12 @@ export function noteInput(tab, isPress) {
     state.timer = undefined;
     updateQuiet(tab, state);
   }, GESTURE_MS);
-  if (!isPress && Date.now() - state.checked < FOCUS_FRESH_MS) return undefined;
-  state.checked = Date.now();
-  const quieted = refreshFront()
-    .then(() => Object.assign(gesture, keyboard()))
-    .then(() => updateQuiet(tab, state));
+  const mustLook = isPress || Date.now() - state.checked >= FOCUS_FRESH_MS;
+  if (mustLook) Object.assign(state, { checked: Date.now(), looked: refreshFront() });
+  // A release comes before the answer to its press, and is what opens the tab.
+  const known = state.looked?.then(() => Object.assign(gesture, keyboard()));
+  if (!mustLook) return undefined;
+  const quieted = known?.then(() => updateQuiet(tab, state));
   return Promise.race([quieted, new Promise((resolve) => setTimeout(resolve, QUIETING_TIMEOUT_MS))]);
 }
 
