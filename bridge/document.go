@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -57,7 +59,7 @@ func (e Evaluation) Thrown() string {
 	}
 }
 
-// Document returns the library in the frame's document, and puts it there on first use.
+// Document returns the library in the frame's document. Its first call puts it there.
 func (f *Frame) Document(ctx context.Context) (*Document, error) {
 	if document := f.currentWorlds().document; document != nil {
 		return document, nil
@@ -66,26 +68,20 @@ func (f *Frame) Document(ctx context.Context) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	loader, err := extension.PageLoader()
-	if err != nil {
-		return nil, err
-	}
-	document := &Document{Frame: f, Target: f.Target(), World: world, shipped: map[string]bool{}}
-	key, err := waitForValue(ctx, document.evaluate(loader, true))
-	if err == nil {
-		err = json.Unmarshal(key.Value, &document.Key)
-	}
-	if err != nil {
-		return nil, err
-	}
+	target := f.Target()
 	defer f.lock()()
 	if f.worlds.isolated != world {
 		return nil, errDocumentGone()
 	}
 	if f.worlds.document == nil {
-		f.worlds.document = document
+		f.worlds.document = &Document{Frame: f, Target: target, World: world, Key: keyOf(world), shipped: map[string]bool{}}
 	}
 	return f.worlds.document, nil
+}
+
+// keyOf is short, since each ref in a reply has it. A world's unique id is random, hidden from the page, and outlasts the debugger.
+func keyOf(world World) string {
+	return fmt.Sprintf("%07s", strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(world.UniqueID))), 36))
 }
 
 // Current reports whether the frame still shows this document.
@@ -94,14 +90,17 @@ func (d *Document) Current() bool {
 }
 
 // PendingCall is a library call that has been sent.
-type PendingCall struct{ pending *Pending }
+type PendingCall struct {
+	pending  *Pending
+	document *Document
+}
 
 // RefusedCall is a call that was never sent.
-func RefusedCall(err error) PendingCall { return PendingCall{Refused(err)} }
+func RefusedCall(err error) PendingCall { return PendingCall{pending: Refused(err)} }
 
 // Start calls a function that a module of extension/page exports. Arguments cross as JSON.
 func (d *Document) Start(module, function string, args ...any) PendingCall {
-	return PendingCall{d.startCall(module, args, callOf(module, function), func(script string) *Pending { return d.evaluate(script, true) })}
+	return PendingCall{d.startCall(module, args, callOf(module, function), func(script string) *Pending { return d.evaluate(script, true) }), d}
 }
 
 // Tidy calls a function that takes back a change. It is sent even while a dialog is open, and nobody
@@ -134,18 +133,18 @@ func (d *Document) StartOn(objectID, module, function string, args ...any) Pendi
 	defer d.mu.Unlock()
 	definitions, err := d.missingModules(module)
 	if err != nil {
-		return PendingCall{&Pending{err: err}}
+		return RefusedCall(err)
 	}
 	return PendingCall{d.Target.Start("Runtime.callFunctionOn", Params{
 		"functionDeclaration": fmt.Sprintf("function(args){%s return tabwire.call(%q,%q,[this,...args])}", definitions+d.takePrefix(), module, function),
 		"objectId":            objectID, "arguments": []Params{{"value": append([]any{}, args...)}},
 		"returnByValue": true, "awaitPromise": true, "silent": true,
-	})}
+	}), d}
 }
 
 // Object calls a library function and returns a handle on its result, to be released by the caller.
 func (d *Document) Object(ctx context.Context, module, function string, args ...any) (RemoteObject, error) {
-	return waitForValue(ctx, d.startCall(module, args, loadingCallOf(module, function), func(script string) *Pending { return d.evaluate(script, false) }))
+	return d.waitForValue(ctx, d.startCall(module, args, loadingCallOf(module, function), func(script string) *Pending { return d.evaluate(script, false) }))
 }
 
 // FrameIDs calls a library function that returns a list of windows, and names their frames. Any other item gives "".
@@ -165,6 +164,7 @@ func (d *Document) FrameIDs(ctx context.Context, module, function string, args .
 		return d.Target.Start("Runtime.evaluate", params)
 	}).Wait(ctx, &reply)
 	if err != nil {
+		d.reship()
 		return nil, goneIfRefused(err)
 	}
 	d.Target.Post("Runtime.releaseObject", Params{"objectId": reply.Result.ObjectID})
@@ -206,7 +206,7 @@ func (d *Document) takePrefix() (prefix string) {
 
 // Wait returns {"value": …} or {"error": …} as the library wrote it, with its ref markers still in place.
 func (c PendingCall) Wait(ctx context.Context) (string, error) {
-	result, err := waitForValue(ctx, c.pending)
+	result, err := c.document.waitForValue(ctx, c.pending)
 	if err != nil {
 		return "", err
 	}
@@ -225,9 +225,19 @@ func (d *Document) evaluation(expression string, byValue bool) Params {
 	}
 }
 
-func waitForValue(ctx context.Context, pending *Pending) (RemoteObject, error) {
+// reship is for a command that failed, and so may not have defined its modules.
+func (d *Document) reship() {
+	if d != nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		clear(d.shipped)
+	}
+}
+
+func (d *Document) waitForValue(ctx context.Context, pending *Pending) (RemoteObject, error) {
 	var evaluation Evaluation
 	if err := pending.Wait(ctx, &evaluation); err != nil {
+		d.reship()
 		return RemoteObject{}, goneIfRefused(err)
 	}
 	if thrown := evaluation.Thrown(); thrown != "" {
@@ -245,8 +255,15 @@ func (d *Document) missingModules(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	d.shipped[name] = true
 	definitions := module.Script
+	if len(d.shipped) == 0 {
+		loader, err := extension.PageLoader(d.Key)
+		if err != nil {
+			return "", err
+		}
+		definitions = loader + definitions
+	}
+	d.shipped[name] = true
 	for _, imported := range module.Imports {
 		more, err := d.missingModules(imported)
 		if err != nil {

@@ -38,10 +38,10 @@ func PageModule(name string) (*Module, error) { return embedded.module(name, nil
 // function's source. It is for code that must run in the page's own world.
 func PageFunction(name string) (string, error) { return embedded.function(name) }
 
-// PageLoader is the script that must run in a frame before any Module. Its value is the document's key.
-func PageLoader() (string, error) {
+// PageLoader is the script that must run in a frame before any Module. key marks the document's refs.
+func PageLoader(key string) (string, error) {
 	source, err := Files.ReadFile("page/loader.js")
-	return string(source), err
+	return fmt.Sprintf("%stabwire.key = %q;\n", source, key), err
 }
 
 func (l *linker) parse(name string) (*parsed, error) {

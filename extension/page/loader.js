@@ -1,8 +1,8 @@
 // Links the modules of this folder inside a frame's isolated world; see ../modules.go.
-// The broker evaluates this file first, and takes its value: the document's key.
+// The broker sends this file ahead of a document's first call, and sets the key.
 (() => {
   // An element with the id "tabwire" shows up as a global too, but never as an own property.
-  if (Object.hasOwn(globalThis, 'tabwire')) return tabwire.key;
+  if (Object.hasOwn(globalThis, 'tabwire')) return;
 
   /** @type {Map<string, () => Record<string, any>>} */
   const factories = new Map();
@@ -38,7 +38,7 @@
   const fail = (error) => JSON.stringify({ error: error?.fault ?? faultOf(error) });
 
   globalThis.tabwire = {
-    key: crypto.getRandomValues(new Uint32Array(1))[0].toString(36).padStart(7, '0'),
+    key: '',
     define(name, factory) {
       if (!factories.has(name)) factories.set(name, factory);
     },
@@ -58,5 +58,4 @@
       for (const undo of [...releases].reverse()) undo();
     },
   };
-  return tabwire.key;
 })();

@@ -2,7 +2,8 @@
 
 import { describe } from '../describe.js';
 import { activeElement, containsDeep, is, isVisible, mayEmbed, parentOf, queryDeep, rootsIn } from '../dom.js';
-import { editorIn, focusEditor, isEditorInput } from '../editor/find.js';
+import { editorIn, isEditorInput } from '../editor/find.js';
+import { focusEditor } from '../editor/focus.js';
 import { Fault } from '../fault.js';
 import { noteAction } from '../refs/items.js';
 import { numberOf } from '../refs.js';

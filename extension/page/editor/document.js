@@ -9,7 +9,8 @@ import { elementOf } from '../refs.js';
 import { isReadOnly } from '../states.js';
 import { resolve } from '../target.js';
 import { copy, paste, selectAll, sendKey } from './clipboard.js';
-import { editorFilling, editorsIn, focusEditor, isProxy, isTerminal, surfaceOf } from './find.js';
+import { editorFilling, editorsIn, isProxy, isTerminal, surfaceOf } from './find.js';
+import { focusEditor } from './focus.js';
 
 /** Some editors apply a paste only after asking their extensions. */
 const CHANGE_LIMIT_MS = 1000;

@@ -1,20 +1,6 @@
 // Tells code editors and terminals from plain fields. They keep a document of their own, and draw only the part in view.
 
-import { ready } from '../act/aim.js';
-import { describe } from '../describe.js';
-import {
-  activeElement,
-  attr,
-  closestDeep,
-  containsDeep,
-  hasBox,
-  is,
-  parentOf,
-  queryDeep,
-  rectOf,
-  rootsIn,
-} from '../dom.js';
-import { Fault } from '../fault.js';
+import { attr, closestDeep, containsDeep, hasBox, is, parentOf, queryDeep, rectOf, rootsIn } from '../dom.js';
 
 const INPUTS = 'textarea,[contenteditable]:not([contenteditable=false]),[role=textbox]';
 /** No person could write in a text area as narrow as this. */
@@ -97,14 +83,4 @@ export function editorFilling(element) {
   const isOwnFrame = pane !== null && containsDeep(pane, element);
   const fills = box.height <= MAX_WRAPPER_RATIO * Math.max(surface.height, pane ? rectOf(pane).height : 0);
   return !is(element, 'html,body') && (isOwnFrame || fills) ? input : undefined;
-}
-
-/** @param {Element} input */
-export async function focusEditor(input) {
-  await ready(surfaceOf(input), { enabled: true, loosely: true });
-  HTMLElement.prototype.focus.call(input, { preventScroll: true });
-  const focused = activeElement();
-  if (!focused || !containsDeep(surfaceOf(input), focused)) {
-    throw new Fault('no_effect', `${describe(input)} does not take the focus`, 'Click it first.');
-  }
 }
