@@ -10,7 +10,7 @@ import (
 )
 
 // Version is this build's release. The manifests of the extension, the plugin and the feature repeat it.
-var Version = "0.1.0"
+var Version = "0.2.0"
 
 // Release orders builds: by version, and within one by the time of their commit.
 type Release struct {
