@@ -13,9 +13,9 @@ func TestLittleRunsAtStartUp(t *testing.T) {
 	const mostBytes = 8 << 10
 	// In KiB. These libraries offer no lazy way, and the catalogue is needed at once.
 	allowed := map[string]int{
-		"codeberg.org/readeck/go-readability/v2": 280, "github.com/ledongthuc/pdf": 230, "golang.org/x/net/html": 140,
+		"github.com/ledongthuc/pdf": 230, "golang.org/x/net/html": 140,
 		"github.com/google/jsonschema-go/jsonschema": 90, "tabwire/broker/api": 70, "encoding/gob": 35, "encoding/xml": 25,
-		"golang.org/x/crypto/ssh": 25, "github.com/go-shiori/dom": 20, "golang.org/x/text/encoding/htmlindex": 20, "unicode": 20,
+		"golang.org/x/crypto/ssh": 25, "golang.org/x/text/encoding/htmlindex": 20, "unicode": 20,
 		"github.com/modelcontextprotocol/go-sdk/mcp": 20, "mime": 20,
 	}
 	m := h.NewMachine(t)

@@ -15,7 +15,7 @@ const RAW_TEXT = setOf('script style');
 const AS_BLOCK = setOf('html body form fieldset dialog details summary');
 const AS_INLINE = setOf('button label slot select textarea input object');
 const INLINE = setOf('a abbr b cite code data del em i ins mark output s small span strong sub sup time u');
-// What readability weighs, and what Markdown needs.
+// What tells an article from its surroundings, and what Markdown needs.
 const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'rel', 'itemprop'];
 const childNodes = /** @type {() => NodeListOf<ChildNode>} */ (
   Object.getOwnPropertyDescriptor(Node.prototype, 'childNodes')?.get

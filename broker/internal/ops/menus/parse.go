@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 
 	"tabwire/broker/api"
@@ -61,24 +62,15 @@ func parse(address string, markup io.Reader) (sheet, error) {
 	return r.sheet, nil
 }
 
-func attribute(node *html.Node, name string) string {
-	for _, each := range node.Attr {
-		if each.Key == name {
-			return each.Val
-		}
-	}
-	return ""
-}
-
 func (r *reader) walk(node *html.Node, inMenu bool, path []string) {
 	if node.Type == html.ElementNode {
 		if node.Data != "body" && node.Data != "html" {
-			marks := strings.Join([]string{node.Data, attribute(node, "role"), attribute(node, "id"), attribute(node, "class")}, " ")
+			marks := strings.Join([]string{node.Data, dom.GetAttributeOr(node, "role", ""), dom.GetAttributeOr(node, "id", ""), dom.GetAttributeOr(node, "class", "")}, " ")
 			inMenu = node.Data != "main" && (inMenu || node.Data == "aside" || node.Data == "header" || menuMarks().MatchString(marks))
 		}
 		switch node.Data {
 		case "base":
-			if base, err := r.base.Parse(attribute(node, "href")); err == nil {
+			if base, err := r.base.Parse(dom.GetAttributeOr(node, "href", "")); err == nil {
 				r.base = base
 			}
 		case "a":
@@ -92,7 +84,7 @@ func (r *reader) walk(node *html.Node, inMenu bool, path []string) {
 		case "label", "legend", "th", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "summary", "button", "p":
 			r.addLabel(textOf(node))
 		case "input", "select", "textarea":
-			r.addLabel(cmp.Or(attribute(node, "aria-label"), attribute(node, "placeholder")))
+			r.addLabel(cmp.Or(dom.GetAttributeOr(node, "aria-label", ""), dom.GetAttributeOr(node, "placeholder", "")))
 		}
 	}
 	for child := range node.ChildNodes() {
@@ -107,9 +99,9 @@ func (r *reader) addLabel(text string) {
 }
 
 func (r *reader) addLink(node *html.Node, path []string) {
-	href := strings.TrimSpace(attribute(node, "href"))
+	href := strings.TrimSpace(dom.GetAttributeOr(node, "href", ""))
 	address, err := r.base.Parse(href)
-	name := cmp.Or(textOf(node), api.Clip(api.OneLine(cmp.Or(attribute(node, "aria-label"), attribute(node, "title"))), maxLabelRunes))
+	name := cmp.Or(textOf(node), api.Clip(api.OneLine(cmp.Or(dom.GetAttributeOr(node, "aria-label", ""), dom.GetAttributeOr(node, "title", ""))), maxLabelRunes))
 	if err != nil || href == "" || href == "#" || name == "" {
 		return
 	}

@@ -3,10 +3,9 @@ package read
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"strings"
 
-	readability "codeberg.org/readeck/go-readability/v2"
+	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
@@ -19,13 +18,7 @@ import (
 	"tabwire/broker/api"
 )
 
-const (
-	// maxArticleElements keeps readability, which cannot be cancelled, to about a second.
-	maxArticleElements = 30_000
-	// minArticleLength is the least text that counts as an article. A page with less is given whole.
-	minArticleLength = 500
-	maxLinkText      = 120
-)
+const maxLinkText = 120
 
 func parseHTML(markup string) (*html.Node, error) {
 	document, err := html.Parse(strings.NewReader(markup))
@@ -33,23 +26,6 @@ func parseHTML(markup string) (*html.Node, error) {
 		return nil, fault.New(fault.TooLarge, "the page cannot be converted: %w", err).WithHint("Read it with format=text.")
 	}
 	return document, nil
-}
-
-// articleIn returns the page's main content, or nil if it has none that stands out.
-func articleIn(document *html.Node, address string) *html.Node {
-	parser := readability.NewParser()
-	parser.MaxElemsToParse = maxArticleElements
-	// A code block's class names its language.
-	parser.KeepClasses = true
-	if !parser.CheckDocument(document) && firstOf(document, atom.Article) == nil {
-		return nil
-	}
-	pageURL, _ := url.Parse(address) // Every address in the document is absolute already.
-	article, err := parser.ParseDocument(document, pageURL)
-	if err != nil || article.Node == nil || len(textIn(article.Node)) < minArticleLength {
-		return nil
-	}
-	return article.Node
 }
 
 func toMarkdown(ctx context.Context, node *html.Node) (string, error) {
@@ -72,8 +48,8 @@ func linksIn(document *html.Node) string {
 	listed := map[string]bool{}
 	escape := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 	for node := range document.Descendants() {
-		if address := attributeOf(node, "href"); node.DataAtom == atom.A && address != "" {
-			text := api.Clip(cmp.Or(textIn(node), api.OneLine(attributeOf(node, "aria-label"))), maxLinkText)
+		if address := dom.GetAttributeOr(node, "href", ""); node.DataAtom == atom.A && address != "" {
+			text := api.Clip(cmp.Or(textIn(node), api.OneLine(dom.GetAttributeOr(node, "aria-label", ""))), maxLinkText)
 			if line := "[" + escape.Replace(text) + "](" + api.OneLine(address) + ")"; !listed[line] {
 				lines, listed[line] = append(lines, line), true
 			}
@@ -95,15 +71,6 @@ func headingsIn(document *html.Node) string {
 	return strings.Join(lines, "\n")
 }
 
-func firstOf(document *html.Node, tag atom.Atom) *html.Node {
-	for node := range document.Descendants() {
-		if node.DataAtom == tag {
-			return node
-		}
-	}
-	return nil
-}
-
 func textIn(element *html.Node) string {
 	var text strings.Builder
 	for node := range element.Descendants() {
@@ -111,17 +78,8 @@ func textIn(element *html.Node) string {
 		case node.Type == html.TextNode:
 			text.WriteString(node.Data)
 		case node.DataAtom == atom.Img, node.DataAtom == atom.Br, node.DataAtom == atom.Div, node.DataAtom == atom.P:
-			text.WriteString(" " + attributeOf(node, "alt") + " ")
+			text.WriteString(" " + dom.GetAttributeOr(node, "alt", "") + " ")
 		}
 	}
 	return api.OneLine(text.String())
-}
-
-func attributeOf(node *html.Node, name string) string {
-	for _, attribute := range node.Attr {
-		if attribute.Key == name {
-			return attribute.Val
-		}
-	}
-	return ""
 }

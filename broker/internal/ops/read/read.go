@@ -9,6 +9,7 @@ import (
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
+	"tabwire/broker/internal/article"
 	"tabwire/broker/internal/outline"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/pdftext"
@@ -182,8 +183,8 @@ func convert(c *page.Call, scope outline.Scope, content *api.Content) error {
 		if scope.Number != 0 {
 			break
 		}
-		if article := articleIn(document, content.URL); article != nil {
-			document, content.Format = article, api.ReadArticle
+		if main := article.Find(document); main != nil {
+			document, content.Format = main, api.ReadArticle
 		}
 	}
 	content.Content, err = toMarkdown(c, document)
