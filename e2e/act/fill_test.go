@@ -2,8 +2,10 @@ package act
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
@@ -73,7 +75,11 @@ func TestFillFieldsThatHaveNoText(t *testing.T) {
 
 func TestEditorFedOnlyByBeforeInput(t *testing.T) {
 	const text = "first line\nsecond é 😀\nthird"
-	for name, insert := range map[string]string{"keeps breaks": "e.data", "drops breaks": `e.data.replaceAll('\n', '')`} {
+	for name, insert := range map[string]string{
+		"keeps breaks": "e.data", "drops breaks": `e.data.replaceAll('\n', '')`,
+		// The first try loses text, which must not count against the second.
+		"stops at a break": `e.data.split('\n')[0]`,
+	} {
 		t.Run(name, func(t *testing.T) {
 			agent := h.Open(t, `<div id=editor contenteditable style="min-height:2em"></div><script>
 				model = 'old\ntext';
@@ -149,6 +155,25 @@ func TestComboboxThatRendersOptionsOnlyWhenOpen(t *testing.T) {
 	h.Equal(t, agent.Eval(`picked`), "Pear")
 	h.Contains(t, agent.Fails(fault.OptionNotFound, "select", h.P{"target": "#fruit", "option": "Plum"}), `"Apple", "Pear"`)
 	h.Equal(t, agent.Eval(`fruit.ariaExpanded`), "false")
+}
+
+func TestSelectWaitsForOptionsFromASlowServer(t *testing.T) {
+	// The delay is what is tested: a list that has other options is given up after a second, and a page cannot see that moment.
+	const delay = 2 * time.Second
+	site, agent := h.NewSite(t), h.Shared().Agent(t)
+	site.HandleFunc("/cities", func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-time.After(delay):
+			fmt.Fprint(w, `<li role=option>Lima<li role=option>Oslo`)
+		case <-r.Context().Done():
+		}
+	})
+	agent.Navigate(site.Page(`<button id=city role=combobox aria-controls=list aria-expanded=false>Choose</button><ul id=list role=listbox hidden></ul><script>
+		const show = (open) => { city.ariaExpanded = open; list.hidden = !open };
+		city.onclick = async () => { show(true); list.innerHTML = await (await fetch('/cities')).text() };
+		list.onclick = e => { city.textContent = e.target.textContent; show(false) }</script>`))
+	h.Contains(t, agent.Text("select", h.P{"target": "#city", "option": "Oslo", "timeout": h.Timeout.String()}), `= "Oslo"`)
+	h.Equal(t, agent.Eval(`city.textContent`), "Oslo")
 }
 
 func TestWholeFormInOneCall(t *testing.T) {

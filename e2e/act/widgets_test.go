@@ -62,4 +62,7 @@ func TestThirdPartyWidgets(t *testing.T) {
 	agent.Text("type", h.P{"target": "#lexical", "text": "!"})
 	h.Equal(t, agent.Eval("app.quill()"), "Zoë 😀\nsecond line\n")
 	h.Equal(t, agent.Eval("app.lexical()"), "Zoë 😀\nsecond line!")
+	const letter = "Dear Ada,\n\nIt's 5% off:\n- tea & milk\nBye!"
+	agent.Text("fill", h.P{"target": ".ql-editor", "text": letter})
+	h.Equal(t, agent.Eval("app.quill()"), letter+"\n")
 }

@@ -39,6 +39,13 @@ func TestEditorsAndATerminal(t *testing.T) {
 		h.Equal(t, [2]string{held(), read(editor).Content}, [2]string{"", ""})
 	}
 
+	t.Log("a passage is found whatever its line ends, and the document keeps its own")
+	agent.Text("fill", P{"target": "#monaco", "text": "one\ntwo\nthree\n"})
+	agent.Eval("useCRLF()")
+	agent.Text("fill", P{"target": "#monaco", "replace": "one\ntwo", "text": "1\n2"})
+	agent.Text("fill", P{"target": "#monaco", "replace": "2\r\nthree", "text": "2\r\n3"})
+	h.Equal(t, agent.Eval("documentOf['#monaco']()"), "1\r\n2\r\n3\r\n")
+
 	screen := read("#terminal")
 	h.Equal(t, screen.Content, "$ ls\n  a.txt   b.txt")
 	agent.Fails(fault.WrongElement, "fill", P{"target": "#terminal", "text": "x"}, "terminal")

@@ -15,6 +15,7 @@ const mirror = new EditorView({
   extensions: [basicSetup, javascript()],
   parent: document.getElementById('mirror'),
 });
+window.useCRLF = () => modern.getModel().setEOL(monaco.editor.EndOfLineSequence.CRLF);
 window.documentOf = {
   '#monaco': () => modern.getValue(),
   '#textarea': () => legacy.getValue(),
