@@ -82,6 +82,14 @@ func TestALibrarysComponentsAreFolded(t *testing.T) {
 	h.Contains(t, rule, "of Checkout at ")
 	names(t, rule, project.PlaceOf(file, "letterSpacing"))
 
+	t.Log("hot reload calls an arrow function in a memo or a forwardRef _c")
+	h.Contains(t, agent.Text("inspect.component", P{"target": "text=No refunds"}), "React component Notice at ", "in Terms at ")
+
+	t.Log("Vite writes out an @import, which moves the rules below it")
+	names(t, agent.Text("inspect.rules", P{"target": ".terms", "property": "color"}), project.PlaceOf("src/terms.css", ".terms {"))
+	imported := agent.Text("inspect.rules", P{"target": ".terms", "property": "padding"})
+	h.Contains(t, imported, ".terms at src/terms.css\n", "css.devSourcemap")
+
 	asked := agent.Text("click", P{"target": "text=Pay"})
 	h.Contains(t, asked, "opened dialog", `"Pay now?"`)
 	paid := agent.Text("click", P{"target": h.RefOf(t, asked, `button "YES"`)})

@@ -76,11 +76,16 @@ func (f ruleFinder) inComponent(rule *block, styled page.Element) (found bool) {
 func (f ruleFinder) inViteFile(rule block, id string, line int) api.SourceLine {
 	file, query, _ := strings.Cut(id, "?")
 	place := f.resolver.InFile(file, line)
-	text := f.resolver.Text(place.File)
-	if path.Ext(file) == ".css" && query == "" && !slices.ContainsFunc(rule.Within, isTailwindLayer) && !strings.Contains(text, "@import") {
+	isCSS := path.Ext(file) == ".css" && !slices.ContainsFunc(rule.Within, isTailwindLayer)
+	textOf := f.resolver.Text
+	if isCSS {
+		textOf = f.resolver.ViteSheet
+	}
+	text := textOf(place.File)
+	if isCSS && query == "" && !strings.Contains(text, "@import") {
 		return place
 	}
-	if place.Line = lineOfSelector(text, path.Ext(file) == ".css" && !slices.ContainsFunc(rule.Within, isTailwindLayer), rule.Selector, rule.Declarations); place.Line == 0 {
+	if place.Line = lineOfSelector(text, isCSS, rule.Selector, rule.Declarations); place.Line == 0 {
 		f.resolver.Problems = append(f.resolver.Problems, place.File+" is compiled; for its lines, set css.devSourcemap in Vite's config")
 	}
 	return place

@@ -48,6 +48,10 @@ func lineOfSelector(text string, isCSS bool, selector string, declarations []api
 					score += 2
 				}
 			}
+			// The rule may be an imported file's, and only share this one's selector.
+			if isCSS && score == 0 {
+				continue
+			}
 			if written == selector {
 				score++
 			}

@@ -4,6 +4,7 @@ import Snackbar from '@mui/material/Snackbar';
 import { styled } from '@mui/material/styles';
 import { useState } from 'react';
 import { createRoot } from 'react-dom/client';
+import { Terms } from './Terms.jsx';
 
 const Price = styled('p')({
   letterSpacing: 3,
@@ -22,6 +23,7 @@ function Checkout() {
         <Button onClick={() => setStep('paid')}>Yes</Button>
       </Dialog>
       <Snackbar open={step === 'paid'} message="Paid" />
+      <Terms />
     </>
   );
 }
