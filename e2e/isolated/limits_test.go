@@ -167,10 +167,13 @@ func TestThePersonsDecisionsHold(t *testing.T) {
 	asking().Press(t, "Resume")
 
 	page = b.connect(url)
+	b.Run("--session", "clean", "session", "start", "--isolated")
 	folders := profiles(os.Getpid())
 	asking().Press(t, "Revoke "+b.Owner)
 	h.Contains(t, page.closing(), "access_denied")
 	awaitGone(t, folders)
+	// Told only that its browser has ended, an agent would start another.
+	h.Contains(t, b.Fails(fault.AccessDenied, "--session", "clean", "navigate", site), "the person has withdrawn")
 }
 
 func TestABrowserEndsWithItsClient(t *testing.T) {

@@ -45,6 +45,23 @@ func TestNothingWorksBeforeAllowIsClicked(t *testing.T) {
 	agent.Text("clipboard.read", nil)
 }
 
+func TestAnUntickedWishIsNotGranted(t *testing.T) {
+	stack, agent := asking(), stranger(t, api.InviteParams{})
+	answer(t, stack, agent, P{"site": "first.test"}, "Allow")
+	answered := inBackground(agent, "access.request", P{"site": []string{"shop.test", "bank.test"}, "consent": []string{"clipboard", "history"}})
+	popup := stack.OpenPopup(t)
+	const ticked = `[...document.querySelectorAll('.prompt [type=checkbox]:checked')].map((box) => box.labels[0].innerText.trim()).sort().join()`
+	popup.Until(`document.querySelector('.prompt')?.innerText.includes('bank.test')`)
+	h.Equal(t, popup.Eval(ticked), "Read your clipboard,Read your history,bank.test,shop.test")
+	for _, control := range []string{"bank.test", "Read your clipboard", "Allow"} {
+		popup.Click(control)
+	}
+	h.Contains(t, fmt.Sprint((<-answered).Error), "the person did not allow bank.test, clipboard;")
+	access := h.Call(agent, api.Access, nil)
+	h.Equal(t, [2][]string{access.Sites, access.Consents}, [2][]string{{"first.test", "shop.test"}, {"history"}})
+	h.Equal(t, access.Pending, false)
+}
+
 func TestOnlyARememberedGrantOutlastsTheExtensionsRun(t *testing.T) {
 	stack, remembered, once := asking(), trusted(t, api.InviteParams{}), stranger(t, api.InviteParams{})
 	answer(t, stack, once, nil, "Once", "Allow")

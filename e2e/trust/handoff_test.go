@@ -2,6 +2,7 @@ package trust
 
 import (
 	"net/http"
+	"path/filepath"
 	"testing"
 
 	"tabwire/auth/fault"
@@ -14,7 +15,9 @@ const hasBanner = `!!document.querySelector('[data-tabwire=handoff]')`
 
 func TestHandoffs(t *testing.T) {
 	stack, site, agent := asking(), h.NewSite(t), trusted(t, api.InviteParams{})
-	home := h.OnHost("app.test", site.Page(`<button style="position: fixed; inset: 200px">Buy</button>`))
+	site.Handle("/vue.global.js", http.FileServer(http.Dir(filepath.Join(h.Root(), "node_modules", "vue", "dist"))))
+	home := h.OnHost("app.test", site.Page(`<main></main><script src=/vue.global.js></script><script>
+		Vue.createApp({name: 'Offer', props: ['price'], template: '<button style="position: fixed; inset: 200px">Buy</button>'}, {price: 12}).mount('main')</script>`))
 	login := h.OnHost("login.test", site.Page(`<title>Sign in</title>`))
 	site.Handle("/login", http.RedirectHandler(login, http.StatusFound))
 	agent.Navigate(home)
@@ -51,13 +54,14 @@ func TestHandoffs(t *testing.T) {
 	h.Equal(t, h.Call(agent, api.HandoffWait, P{"id": id}).Answer, "Größe L")
 	page.Until(`!` + hasBanner)
 
-	t.Log("a picked element")
+	t.Log("a picked element, with its component")
 	id = begin(P{"kind": "pick", "message": "Which button?"})
 	page.Until(hasBanner)
 	page.Click("Buy")
 	popup.Click("Done")
 	picked := h.Call(agent, api.HandoffWait, P{"id": id}).Picked
 	h.Equal(t, agent.Text("eval", P{"target": h.RefOf(t, picked[0], "Buy"), "js": "el.textContent"}), `"Buy"`)
+	h.Contains(t, agent.Text("handoff.wait", P{"id": id}), "Vue component Offer", "price: 12")
 
 	t.Log("declined and withdrawn")
 	id = begin(P{"message": "May I pay?"})
