@@ -34,3 +34,14 @@ func TestStdinHeedsAByteOrderMark(t *testing.T) {
 		}
 	}
 }
+
+// An argument would be left in the shell's history and shown in the list of processes.
+func TestTheExampleOfASecretReadsItFromStdin(t *testing.T) {
+	var help strings.Builder
+	if status := Main([]string{"help", "secret", "set"}, nil, &help, &help); status != 0 {
+		t.Fatalf("status %d: %s", status, &help)
+	}
+	if want := " tabwire secret set shop-password --site shop.example < value.txt\n"; !strings.Contains(help.String(), want) || strings.Contains(help.String(), "--value") {
+		t.Errorf("want %q and no --value in:\n%s", want, &help)
+	}
+}
