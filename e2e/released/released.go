@@ -27,6 +27,11 @@ func (r Release) Path(parts ...string) string {
 	return filepath.Join(append([]string{records(), r.Version}, parts...)...)
 }
 
+// IsBefore reports whether the release is older than a version, and so lacks what that added.
+func (r Release) IsBefore(version string) bool {
+	return api.Release{Version: version}.IsNewerThan(api.Release{Version: r.Version})
+}
+
 func records() string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(file), "testdata")

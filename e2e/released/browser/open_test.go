@@ -36,7 +36,9 @@ func TestReleasedSamplesOpenInABrowser(t *testing.T) {
 		h.Eventually(t, "the browser resumes", func() bool { return connected(t, w.Laptop).Access != api.AccessPaused })
 
 		for _, use := range uses {
-			t.Run(use.name, func(t *testing.T) { use.test(t, w) })
+			if !release.IsBefore(use.since) {
+				t.Run(use.name, func(t *testing.T) { use.test(t, w) })
+			}
 		}
 	})
 }
@@ -44,9 +46,11 @@ func TestReleasedSamplesOpenInABrowser(t *testing.T) {
 // uses share one browser and session, in which nobody has pressed Allow.
 var uses = []struct {
 	name string
-	test func(*testing.T, *sample.World)
+	// since is the first release whose sample has it.
+	since string
+	test  func(*testing.T, *sample.World)
 }{
-	{"the remembered grant", func(t *testing.T, w *sample.World) {
+	{"the remembered grant", "0.1.0", func(t *testing.T, w *sample.World) {
 		access := sample.Result[api.AccessResult](t, w.Box, "access")
 		h.Equal(t, slices.Sorted(slices.Values(access.Sites)), []string{sample.Denied, sample.Shop, sample.Unconfirmed})
 		h.Equal(t, access.Consents, []string{"history"})
@@ -54,21 +58,21 @@ var uses = []struct {
 		w.Box.Run(t, "history", "shop")
 		w.Box.Fails(t, fault.URLForbidden, "navigate", w.URL(sample.Ungranted, "/shop"))
 	}},
-	{"policy.txt", func(t *testing.T, w *sample.World) {
+	{"policy.txt", "0.1.0", func(t *testing.T, w *sample.World) {
 		w.Box.Fails(t, fault.URLForbidden, "navigate", w.URL(sample.Denied, "/shop"))
 	}},
-	{"the confirmed policy", func(t *testing.T, w *sample.World) {
+	{"the confirmed policy", "0.1.0", func(t *testing.T, w *sample.World) {
 		w.Box.Fails(t, fault.URLForbidden, "navigate", w.URL(sample.Unconfirmed, "/shop"))
 	}},
-	{"the kept userscript", func(t *testing.T, w *sample.World) {
+	{"the kept userscript", "0.1.0", func(t *testing.T, w *sample.World) {
 		openShop(t, w)
 		h.Contains(t, w.Box.Run(t, "eval", "window.marked"), "by the kept script")
 	}},
-	{"a recording", func(t *testing.T, w *sample.World) {
+	{"a recording", "0.1.0", func(t *testing.T, w *sample.World) {
 		w.Box.Run(t, "replay", "recording.jsonl", "--var", "password=four")
 		w.Box.Run(t, "assert", "h1", "--text", "Hello Ann 4")
 	}},
-	{"a picture to compare with", func(t *testing.T, w *sample.World) {
+	{"a picture to compare with", "0.1.0", func(t *testing.T, w *sample.World) {
 		openShop(t, w)
 		compare := func() bool {
 			return sample.Result[api.PictureChanges](t, w.Box, "visual", "diff", "--image", "swatch.png", "--target", "#swatch").Same
@@ -77,22 +81,31 @@ var uses = []struct {
 		w.Box.Run(t, "eval", "swatch.style.background = 'red'")
 		h.Equal(t, compare(), false)
 	}},
-	{"a storage state", func(t *testing.T, w *sample.World) {
+	{"a storage state", "0.1.0", func(t *testing.T, w *sample.World) {
 		openShop(t, w)
 		w.Box.Run(t, "storage", "restore", "--file", "storage.json")
 		h.Contains(t, w.Box.Run(t, "eval", "[document.cookie, localStorage.cart, sessionStorage.step].join()"), "theme=dark,tea,pay")
 	}},
-	{"a HAR file", func(t *testing.T, w *sample.World) {
+	{"a HAR file", "0.1.0", func(t *testing.T, w *sample.World) {
 		openShop(t, w) // Only the recorder's site has /price.
 		w.Box.Run(t, "rules", "replay", "requests.har")
 		h.Contains(t, w.Box.Run(t, "eval", "fetch('/price').then((response) => response.text())"), "12 crowns")
 	}},
-	{"a window layout", func(t *testing.T, w *sample.World) {
+	{"a window layout", "0.1.0", func(t *testing.T, w *sample.World) {
 		restored := sample.Result[api.WindowsResult](t, w.Box, "windows", "restore", "layout.json").Windows
 		if !slices.ContainsFunc(restored, func(window api.Window) bool { return window.Width == 640 && window.Height == 480 }) {
 			t.Errorf("no window has the saved size: %+v", restored)
 		}
 		h.Contains(t, w.Box.Run(t, "tabs"), "/shop?window")
+	}},
+	{"secrets.json", "0.2.0", func(t *testing.T, w *sample.World) {
+		h.Equal(t, sample.Result[api.SecretsResult](t, w.Box, "secret", "list").Secrets, []api.SecretInfo{{Name: secretName, Sites: []string{sample.Shop}, Owner: "box"}})
+		openShop(t, w)
+		w.Box.Run(t, "fill", "label=Password", "--secret", secretName)
+		h.Contains(t, w.Box.Run(t, "eval", "secret.value === '"+secretValue+"' ? 'entered' : 'another'"), "entered")
+	}},
+	{"isolated.json", "0.2.0", func(t *testing.T, w *sample.World) {
+		h.Contains(t, w.Laptop.Fails(t, fault.NoBrowser, "--session", isolatedSession, "tabs"), "isolated browser has ended")
 	}},
 }
 

@@ -17,6 +17,12 @@ import (
 // century keeps the sample's token from expiring.
 const century = "876000h"
 
+// The records hold these, so they cannot change.
+const (
+	secretName, secretValue = "shop-password", "guards-nothing"
+	isolatedSession         = "clean"
+)
+
 // record has the binary under test and its extension write each kind of stored file, and saves them in folder.
 func record(t *testing.T, folder string) {
 	w, b := sample.NewWorld(t, h.Binary()), newBrowser(t)
@@ -26,6 +32,8 @@ func record(t *testing.T, folder string) {
 	grant(t, w, b)
 	w.Box.Run(t, "forward", w.SitePort(), "--as", w.ForwardPort)
 	writeProject(t, w)
+	storeSecret(t, w)
+	isolateSession(t, w, b)
 	keepDecisions(t, w, b)
 	w.Laptop.Run(t, "policy", "deny", sample.Denied)
 
@@ -71,16 +79,16 @@ func pairAndName(t *testing.T, w *sample.World, b browser) {
 	h.Eventually(t, "the browser has its new name", func() bool { return connected(t, w.Laptop).Name == "work" })
 }
 
-// agree has the box ask for something, and the person press a control.
-func agree(t *testing.T, w *sample.World, b browser, control string, args ...string) {
-	asking := w.Box.Command(h.Context(t), h.Binary(), args...)
+// agree has a machine ask for something, and the person press a control.
+func agree(t *testing.T, machine sample.Machine, b browser, control string, args ...string) {
+	asking := machine.Command(h.Context(t), h.Binary(), args...)
 	h.Check(t, asking.Start())
 	b.Press(t, control)
 	h.Check(t, asking.Wait())
 }
 
 func grant(t *testing.T, w *sample.World, b browser) {
-	agree(t, w, b, "Allow", "access", "request", "--consent", "history", "--site", sample.Shop, "--site", sample.Denied, "--site", sample.Unconfirmed)
+	agree(t, w.Box, b, "Allow", "access", "request", "--consent", "history", "--site", sample.Shop, "--site", sample.Denied, "--site", sample.Unconfirmed)
 }
 
 // writeProject saves each kind of file that a command writes and another reads back.
@@ -122,10 +130,23 @@ func writeTrace(t *testing.T, w *sample.World) {
 	h.Eventually(t, "the trace has the reply", func() bool { return strings.Contains(w.Box.Read(t, "trace.jsonl"), "protocolVersion") })
 }
 
+func storeSecret(t *testing.T, w *sample.World) {
+	set := w.Laptop.Command(h.Context(t), h.Binary(), "secret", "set", secretName, "--site", sample.Shop, "--owner", "box")
+	if output := h.Finish(t, set, secretValue); output.Status != 0 {
+		t.Fatalf("secret set: %+v", output)
+	}
+}
+
+// isolateSession leaves a session open, since isolated.json forgets one that ends. It is the laptop's, so that the box's grant is alike in every record.
+func isolateSession(t *testing.T, w *sample.World, b browser) {
+	agree(t, w.Laptop, b, "Allow", "access", "request", "--consent", "isolated")
+	w.Laptop.Run(t, "--session", isolatedSession, "session", "start", "--isolated")
+}
+
 // keepDecisions has the person decide the rest of what the extension keeps, and dumps its database.
 func keepDecisions(t *testing.T, w *sample.World, b browser) {
 	w.Box.Run(t, "userscript", "add", "mark", w.URL(sample.Shop, "/shop"), "window.marked = 'by the kept script'")
-	agree(t, w, b, "Keep", "userscript", "keep", "mark")
+	agree(t, w.Box, b, "Keep", "userscript", "keep", "mark")
 	w.Box.Run(t, "session", "end")
 
 	worker := b.Worker(t)

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"encoding/json"
 	"io/fs"
 	"maps"
 	"os"
@@ -18,8 +19,8 @@ import (
 const Folder = "sample"
 
 const (
-	// inviteExpiry stands for the ten minutes of an invite, which would end long before the next release.
-	inviteExpiry = "2999-01-01T00:00:00Z"
+	// farFuture stands for the times that would lapse before the next release: an invite's ten minutes, and an isolated session's week.
+	farFuture = "2999-01-01T00:00:00Z"
 	// pid is above any that Linux gives out.
 	pid = "9999999"
 	// dot starts the record's name for a hidden file, so that no tool takes a sample for its own settings.
@@ -46,7 +47,12 @@ func (w *World) standIns() map[string]string {
 func (w *World) Save(t h.Scope, folder string, expires time.Time, brokerPID string) {
 	t.Helper()
 	standIns := w.standIns()
-	standIns[expires.Format(time.RFC3339Nano)], standIns[`"pid": `+brokerPID] = inviteExpiry, `"pid": `+pid
+	standIns[expires.Format(time.RFC3339Nano)], standIns[`"pid": `+brokerPID] = farFuture, `"pid": `+pid
+	var isolated struct{ Sessions map[string]string }
+	h.Check(t, json.Unmarshal([]byte(w.Laptop.Read(t, ".tabwire/isolated.json")), &isolated))
+	for session, began := range isolated.Sessions {
+		standIns[session+`": "`+began] = session + `": "` + farFuture
+	}
 	for name, machine := range w.machines() {
 		copyFiles(t, machine.Dir, filepath.Join(folder, name), strings.NewReplacer("/.", "/"+dot), standIns)
 	}
