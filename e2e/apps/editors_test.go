@@ -40,11 +40,10 @@ func TestEditorsAndATerminal(t *testing.T) {
 	}
 
 	t.Log("a passage is found whatever its line ends, and the document keeps its own")
-	agent.Text("fill", P{"target": "#monaco", "text": "one\ntwo\nthree\n"})
-	agent.Eval("useCRLF()")
-	agent.Text("fill", P{"target": "#monaco", "replace": "one\ntwo", "text": "1\n2"})
-	agent.Text("fill", P{"target": "#monaco", "replace": "2\r\nthree", "text": "2\r\n3"})
-	h.Equal(t, agent.Eval("documentOf['#monaco']()"), "1\r\n2\r\n3\r\n")
+	agent.Eval(`useCRLF("one\r\ntwo\r\nthree\r\n")`)
+	agent.Text("fill", P{"target": "#mirror", "replace": "one\ntwo", "text": "1\n2"})
+	agent.Text("fill", P{"target": "#mirror", "replace": "2\r\nthree", "text": "2\r\n3"})
+	h.Equal(t, agent.Eval("documentOf['#mirror']()"), "1\r\n2\r\n3\r\n")
 
 	screen := read("#terminal")
 	h.Equal(t, screen.Content, "$ ls\n  a.txt   b.txt")

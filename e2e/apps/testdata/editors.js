@@ -1,4 +1,5 @@
 import { javascript } from '@codemirror/lang-javascript';
+import { EditorState } from '@codemirror/state';
 import { Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 import { basicSetup, EditorView } from 'codemirror';
@@ -15,11 +16,13 @@ const mirror = new EditorView({
   extensions: [basicSetup, javascript()],
   parent: document.getElementById('mirror'),
 });
-window.useCRLF = () => modern.getModel().setEOL(monaco.editor.EndOfLineSequence.CRLF);
+// Unlike Monaco, this does not convert the line ends of what is pasted.
+window.useCRLF = (doc) =>
+  mirror.setState(EditorState.create({ doc, extensions: [basicSetup, EditorState.lineSeparator.of('\r\n')] }));
 window.documentOf = {
   '#monaco': () => modern.getValue(),
   '#textarea': () => legacy.getValue(),
-  '#mirror': () => mirror.state.doc.toString(),
+  '#mirror': () => mirror.state.sliceDoc(),
 };
 
 const terminal = new Terminal({ rows: 5 });
