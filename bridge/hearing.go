@@ -52,7 +52,7 @@ func (t *Tab) hearing() Hearing {
 	return HearRecord
 }
 
-// Flush returns once the events that the extension was holding back have been heard.
+// Flush returns once the events that the extension and the page were holding back have been heard.
 func (t *Tab) Flush(ctx context.Context) error { return t.Request(ctx, "ping", nil, nil) }
 
 // heard is what a target has been told to send.

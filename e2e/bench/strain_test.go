@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,8 +67,9 @@ func (r *run) measureFloods() {
 	const length = 3 * time.Second
 	loud := r.laptop.join(r, "loud", 0)
 	r.tabwire.open(r.page(formPage))
+	var samples, slowest []float64
 	outlines := func() time.Duration {
-		var samples []float64
+		samples = nil
 		for began := time.Now(); time.Since(began) < length; time.Sleep(20 * time.Millisecond) {
 			samples = append(samples, float64(timed(func() { h.Contains(r, r.tabwire.ways[outline][0](0).text, `button "Submit"`) })))
 		}
@@ -78,6 +80,7 @@ func (r *run) measureFloods() {
 			loud.open(h.OnHost("loud.test", r.page(formPage)))
 			loud.eval(fmt.Sprintf(floodScript, rate, size))
 			took := outlines()
+			slowest = append(slowest, milliseconds(time.Duration(slices.Max(samples))))
 			loud.confirm(r, fmt.Sprintf("clearInterval(flood), lines > %d", rate*int(length.Seconds())*9/10))
 			return took
 		}
@@ -86,6 +89,7 @@ func (r *run) measureFloods() {
 	loud.Run(r, "session", "end")
 	r.compare("An outline, while another owner's page logs 5,000 lines a second", "its time alone", medians[1], medians[0], 2)
 	r.compare("The same, at 500 lines a second of 100 kB", "its time alone", medians[2], medians[0], 5)
+	r.report.ratios = append(r.report.ratios, tableLine("The slowest outline of all, as a flood begins", figure(slices.Max(slowest)), "", "", ""))
 }
 
 // measureFrames times the first reading after each load.

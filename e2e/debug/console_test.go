@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -48,10 +49,11 @@ var floodLines = flag.Int("flood", 20_000, "lines that the flooding page logs, i
 func TestConsoleBearsAFlood(t *testing.T) {
 	// The flood would hold up the tests that share a browser.
 	agent := h.NewStack(t, h.Options{}).Agent(t)
-	agent.Navigate(h.NewSite(t).Page(``))
+	// Nothing can hold back a method that the page has taken for itself.
+	agent.Navigate(h.NewSite(t).Page(`<script>const {log} = console</script>`))
 	// In bursts, since on a loaded machine Chrome stops an extension's worker that is too far behind.
 	for burst := range *floodLines / 5000 {
-		agent.Text("eval", h.P{"js": fmt.Sprintf(`for (let i = 1; i <= 5000; i++) console.log(%d + i)`, burst*5000), "timeout": "5m"})
+		agent.Text("eval", h.P{"js": fmt.Sprintf(`for (let i = 1; i <= 5000; i++) log(%d + i)`, burst*5000), "timeout": "5m"})
 	}
 	log := h.Call(agent, api.Console, nil)
 	h.Equal(t, log.Entries[len(log.Entries)-1].Text, fmt.Sprint(*floodLines))
@@ -62,9 +64,30 @@ func TestConsoleBearsAFlood(t *testing.T) {
 	h.Equal(t, len(saved), 1000)
 
 	t.Log("more than the extension's socket could hold disconnects nobody")
-	agent.Text("eval", h.P{"js": `for (let i = 1; i <= 140; i++) console.log(i + 'x'.repeat(1 << 20))`, "timeout": "5m"})
+	agent.Text("eval", h.P{"js": `for (let i = 1; i <= 140; i++) log(i + 'x'.repeat(1 << 20))`, "timeout": "5m"})
 	h.Contains(t, agent.Text("console", h.P{"limit": 1}), "140xxx")
 	h.Equal(t, h.Call(agent, api.Metrics, nil).BrowserReconnects, 0)
+
+	t.Log("a flood that goes on is held in the page, and every line is still counted")
+	agent.Navigate(h.NewSite(t).Page(`<button onclick="console.error('the one error')">Fail</button><script>
+		const {log} = console, isHeld = () => !('value' in Object.getOwnPropertyDescriptor(console, 'log'))
+		let lines = 0, heldLines = 0
+		const flood = setInterval(() => { for (let i = 0; i < 500; i++) { heldLines += isHeld(); console.log('line ' + ++lines) } }, 50)
+	</script>`))
+	counted := func() int {
+		log = h.Call(agent, api.Console, nil)
+		return len(log.Entries) + log.Older + log.Dropped - *floodLines - 140
+	}
+	agent.Text("wait", h.P{"js": "heldLines > 3000", "timeout": "1m"})
+	h.Contains(t, agent.Text("click", h.P{"target": "button"}), "console error: the one error")
+	logged, _ := strconv.Atoi(agent.Eval("lines"))
+	if count := counted(); count <= logged {
+		t.Errorf("the log accounts for %d lines, of %d so far", count, logged)
+	}
+	logged, _ = strconv.Atoi(agent.Eval("clearInterval(flood), lines"))
+	agent.Text("wait", h.P{"js": "!isHeld() && console.log === log"})
+	h.Equal(t, counted(), logged+1)
+	h.Equal(t, log.Entries[len(log.Entries)-1].Text, fmt.Sprint("line ", logged))
 }
 
 func readFile(t *testing.T, path string) []byte {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Pacer } from '../worker/pacer.js';
+import { LEFT_OUT, Pacer } from '../worker/pacer.js';
 
 function setUp(t) {
   t.mock.timers.enable({ apis: ['setTimeout'] });
@@ -84,4 +84,13 @@ test('only the tab that filled the socket has run away', (t) => {
   assert.equal(pacer.hasRunAway, false);
   add('Runtime.bindingCalled', { payload: 'x'.repeat(33 << 20) });
   assert.equal(pacer.hasRunAway, true);
+});
+
+test("a page's count of the lines that it dropped is passed on, unless it is no count", (t) => {
+  const { add, log, lines, dropped } = setUp(t);
+  for (const count of [70, -5, 1e300, '9']) {
+    add('Runtime.consoleAPICalled', { type: 'debug', args: [{ value: LEFT_OUT }, { value: count }] });
+  }
+  log(1);
+  assert.deepEqual([lines(), dropped('console')], [[1], 70]);
 });

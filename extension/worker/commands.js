@@ -8,6 +8,7 @@ import { attach, createWorlds, detach } from './debugger.js';
 import { discardDownload } from './downloads.js';
 import { keepEventsWhole } from './events.js';
 import { fenceStands } from './fence.js';
+import { releaseLines } from './floods.js';
 import { checkDestination, checkOwner, checkOwnTabs, checkPage, checkTab } from './guard.js';
 import { endHandoffs, startHandoff } from './handoffs.js';
 import { searchHistory } from './history.js';
@@ -30,7 +31,8 @@ import { userscriptCommands } from './userscripts.js';
 
 /** @type {Record<string, (command: Command) => unknown>} */
 export const commands = {
-  ping: () => {},
+  // One about a tab is answered after all that the tab has logged.
+  ping: async ({ tab }) => void (await releaseLines(tab)),
   'profile.name': ({ params }) => keepName(params.name),
 
   'broker.brief': ({ params }) => takeBrokerState(params),

@@ -2,7 +2,8 @@
 
 import { setPaused } from './access.js';
 import { stripForeignCookies } from './cookies.js';
-import { sendEvent } from './events.js';
+import { keepsEventsWhole, sendEvent } from './events.js';
+import { forgetFloods, noteLine } from './floods.js';
 import { isWebUrl } from './guard.js';
 import { endPausing, noteSession, watchPausing } from './judged.js';
 import { leaseOf } from './leases.js';
@@ -28,12 +29,14 @@ export function watchDebugger() {
     if (method === 'Page.frameNavigated' || method === 'Target.attachedToTarget') injecting.delete(tab);
     if (!source.sessionId && takePopupEvent(tab, method, params)) return;
     noteSession(tab, method, params);
+    if (method === 'Runtime.consoleAPICalled' && !keepsEventsWhole(tab)) noteLine(source, params);
     stripForeignCookies(lease.url, method, params);
     if (!sendEvent({ method, tab, session: source.sessionId, params })) detach(tab);
   });
   chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
     if (reason === 'canceled_by_user') setPaused(true, true);
     unhookTab(tabId);
+    forgetFloods(tabId);
     endPausing(tabId);
     if (attached.delete(tabId)) sendEvent({ method: 'debugger.detached', tab: tabId });
   });
@@ -88,6 +91,7 @@ async function explainRefusal(tabId, error) {
 export async function detach(tab) {
   if (!attached.delete(tab)) return;
   unhookTab(tab);
+  forgetFloods(tab);
   // Detaching lets go of what is paused, so the rules close first.
   const closing = endPausing(tab);
   if (closing) await closing.catch(() => {});

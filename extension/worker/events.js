@@ -1,6 +1,7 @@
 // Sends each tab's events to the broker, at that tab's own pace.
 
 import { sendTexts, unsentBytes } from './connection.js';
+import { releaseLines } from './floods.js';
 import { Pacer } from './pacer.js';
 
 /** @type {Map<number, Pacer>} */
@@ -38,4 +39,10 @@ export function flushEvents(tab) {
  */
 export function keepEventsWhole(tab, isWhole) {
   pacerOf(tab).isWhole = isWhole;
+  if (isWhole) releaseLines(tab, true);
+}
+
+/** @param {number} tab */
+export function keepsEventsWhole(tab) {
+  return pacers.get(tab)?.isWhole === true;
 }

@@ -17,6 +17,10 @@ const BEHIND_BYTES = 4 << 20;
 /** A tab that puts the broker this far behind loses the debugger, long before everyone would lose the connection. */
 const RUNAWAY_BYTES = 64 << 20;
 
+/** Opens the line with which flood-hook.js counts what it has dropped. */
+export const LEFT_OUT = 'tabwire left out %d lines of a flood, %d of them errors';
+const MAX_COUNT = 1e9;
+
 /** @typedef {'console' | 'messages'} Kind */
 /** @typedef {{method: string, tab: number, session?: string, params?: any}} Event */
 
@@ -65,7 +69,10 @@ export class Pacer {
   add(event) {
     const { method, params } = event;
     const kind = LOGGED[method];
-    if (kind) {
+    if (kind && !this.isWhole && params.args?.[0]?.value === LEFT_OUT) {
+      this.dropped.console += countOf(params.args[1]);
+      this.dropped.errors += countOf(params.args[2]);
+    } else if (kind) {
       if (!this.isWhole) trim(params);
       const isError = /^(error|assert)$/.test(params.type ?? params.entry?.level) || 'exceptionDetails' in params;
       this.hold(JSON.stringify(event), kind, isError);
@@ -146,6 +153,11 @@ export class Pacer {
     for (const text of all) this.unread += text.length;
     this.socket.sendTexts(all);
   }
+}
+
+/** @param {{value?: any}} [argument] A page can log anything here. */
+function countOf({ value } = {}) {
+  return Number.isInteger(value) && value > 0 && value <= MAX_COUNT ? value : 0;
 }
 
 /** @param {unknown} text */
