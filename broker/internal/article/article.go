@@ -47,19 +47,21 @@ type scales struct {
 }
 
 // Find returns the main content, and removes the clutter from it. If nothing stands out, it returns nil and changes nothing.
-func Find(document *html.Node) *html.Node {
+// share is how much of the page's text it has, with lists of links left aside.
+func Find(document *html.Node) (main *html.Node, share float64) {
 	s := scales{weights: map[*html.Node]weight{}, clutter: map[*html.Node]bool{}}
-	s.markClutter(document, s.weigh(document).prose)
+	whole := s.weigh(document)
+	s.markClutter(document, whole.prose)
 	s.weigh(document)
 	best := s.bestIn(document)
 	if s.weights[best].prose < minProse {
-		return nil
+		return nil, 0
 	}
-	best = s.widen(s.narrow(best))
+	best = s.withTitle(s.widen(s.narrow(best)))
 	for node := range s.clutter {
 		node.Parent.RemoveChild(node)
 	}
-	return best
+	return best, float64(s.weights[best].prose+s.weights[best].labels) / float64(whole.prose+whole.labels)
 }
 
 // weigh records the weight of a block, and of each block in it.
@@ -131,7 +133,7 @@ func (s scales) widen(best *html.Node) *html.Node {
 		best = best.Parent
 	}
 	for outer := best; outer != nil; outer = outer.Parent {
-		if outer.DataAtom == atom.Main || outer.DataAtom == atom.Article || dom.GetAttributeOr(outer, "role", "") == "main" {
+		if isLandmark(outer) {
 			inside, all := s.weights[best], s.weights[outer]
 			if all.prose > inside.prose && all.total()-all.clutter < 2*inside.total() {
 				return outer
@@ -140,6 +142,24 @@ func (s scales) widen(best *html.Node) *html.Node {
 		}
 	}
 	return best
+}
+
+// withTitle goes out to what also holds the title of the main or the article around it. The prose may be only a remark on a list or a table.
+func (s scales) withTitle(best *html.Node) *html.Node {
+	var titled *html.Node
+	for outer := best; outer != nil; outer = outer.Parent {
+		if titled == nil && holdsTitle(outer) {
+			titled = outer
+		}
+		if _, isBlock := s.weights[titled]; isBlock && isLandmark(outer) {
+			return titled
+		}
+	}
+	return best
+}
+
+func isLandmark(node *html.Node) bool {
+	return node.DataAtom == atom.Main || node.DataAtom == atom.Article || dom.GetAttributeOr(node, "role", "") == "main"
 }
 
 func (s scales) isInClutter(node *html.Node) bool {

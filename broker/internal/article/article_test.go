@@ -38,14 +38,24 @@ func TestWhatBelongsToTheArticle(t *testing.T) {
 		"links within the text":    `<article><h1>KEEP</h1>¶<h2>See also</h2><ul><li><a href="/x">KEEP</a></li></ul>¶</article>`,
 		"teasers with no name":     `<div><article><h1>KEEP</h1>¶</article><div>¶DROP</div></div>`,
 		"several articles":         `<div><article><h1>KEEP</h1>¶</article><article><h1>KEEP</h1>¶</article></div>`,
+		"a remark on results":      `<main><h1>KEEP</h1><div>☰KEEP</div><div>¶</div></main>`,
+		"an issue's replies":       `☰<main><h1>KEEP</h1><div class="timeline-comment">¶</div><div class="timeline-comment">KEEP</div></main>`,
 		"a table for layout":       `<table><tr><td>☰DROP</td><td>¶KEEP</td></tr></table>`,
 		"a dense script":           `<div>☰DROP</div><div>KEEP` + strings.Repeat("<p>潮は一日に二度満ちて、その時刻は毎日少しずつ遅くなっていきます。</p>", 5) + `</div>`,
 	} {
-		found := Find(parse(t, expand.Replace(page)))
+		found, _ := Find(parse(t, expand.Replace(page)))
 		if found == nil {
 			t.Errorf("%s: no article", name)
 		} else if text := dom.CollectText(found); strings.Contains(text, "DROP") || strings.Count(text, "KEEP") != strings.Count(page, "KEEP") {
 			t.Errorf("%s: got %s", name, text)
+		}
+	}
+}
+
+func TestTheShareLeavesMenusAside(t *testing.T) {
+	for page, want := range map[string]float64{`☰<div>¶</div>`: 1, `☰<div>¶</div><div id="comments">¶¶¶</div>`: 0.25} {
+		if _, share := Find(parse(t, expand.Replace(page))); share != want {
+			t.Errorf("%s: got %v", page, share)
 		}
 	}
 }
@@ -56,7 +66,7 @@ func FuzzAPageWithNoArticleStaysWhole(f *testing.F) {
 	f.Fuzz(func(t *testing.T, page string) {
 		document := parse(t, expand.Replace(page))
 		before := dom.CollectText(document)
-		if found := Find(document); found == nil && dom.CollectText(document) != before {
+		if found, _ := Find(document); found == nil && dom.CollectText(document) != before {
 			t.Fatal("the page was changed")
 		} else if found != nil && (lengthOf(dom.CollectText(found)) < minProse || !contains(document, found)) {
 			t.Fatalf("the article is only %q", dom.CollectText(found))

@@ -16,7 +16,7 @@ const (
 	clutterNames = "ad ads advert advertisement breadcrumb breadcrumbs footer masthead menu modal nav navbar navigation newsletter " +
 		"pager pagination popular popup promo recirc recommended related share sharing sidebar signup social sponsor sponsored subscribe trending"
 	// replyNames mark what readers wrote, which may well be longer than the article.
-	replyNames = "comment comments commentlist disqus replies"
+	replyNames = "comments commentlist disqus replies"
 	// noteNames mark an aside that belongs to the text, as in a manual.
 	noteNames = "admonition callout caution danger footnote footnotes important info note notice tip warning"
 )

@@ -15,7 +15,11 @@ import (
 	"tabwire/broker/internal/pdftext"
 )
 
-const maxListedEditors = 5
+const (
+	maxListedEditors = 5
+	// wholeEnough is the share of a page's text from which an article needs no remark.
+	wholeEnough = 0.8
+)
 
 // Handlers lists this domain's operations.
 func Handlers() []page.Handler {
@@ -183,8 +187,11 @@ func convert(c *page.Call, scope outline.Scope, content *api.Content) error {
 		if scope.Number != 0 {
 			break
 		}
-		if main := article.Find(document); main != nil {
+		if main, share := article.Find(document); main != nil {
 			document, content.Format = main, api.ReadArticle
+			if share < wholeEnough && content.Partial == "" {
+				content.Partial = fmt.Sprintf("the main content is %.0f%% of the page's text; format=markdown has the rest", 100*share)
+			}
 		}
 	}
 	content.Content, err = toMarkdown(c, document)
