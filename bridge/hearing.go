@@ -53,7 +53,12 @@ func (t *Tab) hearing() Hearing {
 }
 
 // Flush returns once the events that the extension and the page were holding back have been heard.
-func (t *Tab) Flush(ctx context.Context) error { return t.Request(ctx, "ping", nil, nil) }
+// withheld says that a page which holds the lines of a flood did not answer.
+func (t *Tab) Flush(ctx context.Context) (withheld bool, err error) {
+	var reply struct{ Withheld bool }
+	err = t.Request(ctx, "ping", nil, &reply)
+	return reply.Withheld, err
+}
 
 // heard is what a target has been told to send.
 type heard struct {

@@ -101,8 +101,8 @@ func (t *Target) prepare() {
 	if t.HasFrames() {
 		t.Post("Page.enable", nil)
 		t.Post("Page.setLifecycleEventsEnabled", Params{"enabled": true})
-		t.Post("Log.enable", nil)
 	}
+	t.Post("Log.enable", nil)
 	t.Post("Runtime.enable", nil)
 	t.settleHearing()
 	t.Post("Target.setAutoAttach", Params{

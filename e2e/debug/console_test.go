@@ -24,10 +24,12 @@ func awaitConsole(t *testing.T, agent *h.Agent, parts ...string) {
 func TestConsoleHasLoadErrorsFramesAndWorkers(t *testing.T) {
 	site, agent := h.NewSite(t), h.Shared().Agent(t)
 	frame := h.OnHost("other.test", site.Page(`<script>throw new Error('in frame')</script>`))
-	worker := site.Serve("/worker.js", "text/javascript", `console.log('in worker')`)
+	worker := site.Serve("/worker.js", "text/javascript", `console.log('in worker'); fetch('`+frame+`').catch(() => {})`)
 	agent.Navigate(site.Page(`<script>console.debug('d'); console.log('n=%d', 3, {a: 1}); console.warn('w'); null.x</script>
 		<script>Promise.reject(new Error('rejected')); new Worker('` + worker + `')</script><iframe src="` + frame + `"></iframe>`))
-	awaitConsole(t, agent, "info: n=3 {a: 1}", "error: Uncaught TypeError", "rejected", "in frame", "in worker")
+	awaitConsole(t, agent, "info: n=3 {a: 1}", "error: Uncaught TypeError", "rejected", "in frame", "in worker", "blocked by CORS policy")
+	h.Equal(t, strings.Count(agent.Text("console", nil), "in worker"), 1)
+	h.Lacks(t, agent.Text("console", nil), "times)")
 	h.Lacks(t, agent.CLI("console", "--level", "warn"), "n=3", "debug:")
 
 	cursor := h.Call(agent, api.Console, nil).Cursor
@@ -69,11 +71,12 @@ func TestConsoleBearsAFlood(t *testing.T) {
 	h.Equal(t, h.Call(agent, api.Metrics, nil).BrowserReconnects, 0)
 
 	t.Log("a flood that goes on is held in the page, and every line is still counted")
-	agent.Navigate(h.NewSite(t).Page(`<button onclick="console.error('the one error')">Fail</button><script>
-		const {log} = console, isHeld = () => !('value' in Object.getOwnPropertyDescriptor(console, 'log'))
+	flooding := h.NewSite(t).Page(`<button onclick="console.error('the one error')">Fail</button><script>
+		const {log} = console, isHeld = () => console.log !== log
 		let lines = 0, heldLines = 0
 		const flood = setInterval(() => { for (let i = 0; i < 500; i++) { heldLines += isHeld(); console.log('line ' + ++lines) } }, 50)
-	</script>`))
+	</script>`)
+	agent.Navigate(flooding)
 	counted := func() int {
 		log = h.Call(agent, api.Console, nil)
 		return len(log.Entries) + log.Older + log.Dropped - *floodLines - 140
@@ -85,9 +88,21 @@ func TestConsoleBearsAFlood(t *testing.T) {
 		t.Errorf("the log accounts for %d lines, of %d so far", count, logged)
 	}
 	logged, _ = strconv.Atoi(agent.Eval("clearInterval(flood), lines"))
-	agent.Text("wait", h.P{"js": "!isHeld() && console.log === log"})
+	agent.Text("wait", h.P{"js": "!isHeld()"})
 	h.Equal(t, counted(), logged+1)
 	h.Equal(t, log.Entries[len(log.Entries)-1].Text, fmt.Sprint("line ", logged))
+
+	t.Log("a dialog keeps them there, and they come before the page is left")
+	agent.Navigate(flooding)
+	agent.Text("wait", h.P{"js": "heldLines > 1500", "timeout": "1m"})
+	agent.Eval(`document.querySelector('button').onclick = () => { clearInterval(flood); alert('left at ' + lines); location = 'about:blank' }, 0`)
+	agent.Text("click", h.P{"target": "button"})
+	h.Contains(t, strings.Join(agent.Try(api.FormatText, "console", nil).Notes, "\n"), "may hold newer console lines")
+	_, last, _ := strings.Cut(h.Call(agent, api.DialogShow, nil).Dialog.Message, "left at ")
+	agent.Text("dialog.accept", nil)
+	agent.Text("wait", h.P{"url": "about:blank"})
+	h.Equal(t, fmt.Sprint(counted()-logged-1), last)
+	h.Equal(t, log.Entries[len(log.Entries)-1].Text, "line "+last)
 }
 
 func readFile(t *testing.T, path string) []byte {

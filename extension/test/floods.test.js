@@ -53,7 +53,6 @@ test('a flood is held and counted, its errors pass, and the newest lines come wh
   const { warn } = page.console;
   page.log(1, 5000);
   page.console.error('failed');
-  page.beat();
   assert.deepEqual(page.heard, [...numbers(1, 301), 'failed']);
   assert.equal(page.console.warn, warn, 'the page has replaced that one');
   await releaseLines(1);
@@ -64,7 +63,7 @@ test('long lines make a flood sooner, and fewer of them are held', async (t) => 
   const page = newPage(t);
   page.log(1, 500, 'x'.repeat(1 << 20));
   await releaseLines(1);
-  assert.deepEqual(page.heard.slice(101), [[LEFT_OUT, 389, 0], ...numbers(491, 500)]);
+  assert.deepEqual(page.heard.slice(1), [[LEFT_OUT, 489, 0], ...numbers(491, 500)]);
 });
 
 test('after a flood the rest comes bit by bit, and the console is as the page left it', (t) => {
@@ -82,9 +81,19 @@ test('after a flood the rest comes bit by bit, and the console is as the page le
   assert.deepEqual([page.console.log, page.console.error, page.listeners], [log, replacement, {}]);
 });
 
-test('a page that is left gives up what it held', (t) => {
+test("of a flood of errors, one that is not the flood's own passes", (t) => {
+  const page = newPage(t);
+  for (const n of numbers(1, 600)) page.console.error(`retry ${n}`);
+  page.beat();
+  page.heard.length = 0;
+  for (const text of ['retry 601', 'save failed', 'save failed']) page.console.error(text);
+  assert.deepEqual(page.heard, ['save failed']);
+});
+
+test('a page that is about to be left holds nothing', (t) => {
   const page = newPage(t);
   page.log(1, 1000);
-  page.listeners.pagehide();
-  assert.deepEqual(page.heard, numbers(1, 1000));
+  page.listeners.beforeunload();
+  page.log(1001, 2000);
+  assert.deepEqual(page.heard, numbers(1, 2000));
 });

@@ -32,7 +32,7 @@ import { userscriptCommands } from './userscripts.js';
 /** @type {Record<string, (command: Command) => unknown>} */
 export const commands = {
   // One about a tab is answered after all that the tab has logged.
-  ping: async ({ tab }) => void (await releaseLines(tab)),
+  ping: async ({ tab }) => ((await releaseLines(tab)) ? undefined : { withheld: true }),
   'profile.name': ({ params }) => keepName(params.name),
 
   'broker.brief': ({ params }) => takeBrokerState(params),

@@ -45,6 +45,7 @@ export class Pacer {
   dropped = { console: 0, messages: 0, errors: 0 };
   spent = { requests: 0, logged: 0, length: 0 };
   beat = 0;
+  began = Date.now();
   /** What it has sent since the broker last kept up. */
   unread = 0;
 
@@ -69,7 +70,11 @@ export class Pacer {
   add(event) {
     const { method, params } = event;
     const kind = LOGGED[method];
+    // Chrome repeats a worker's lines in its page's log.
+    if (kind && !this.isWhole && params.entry?.source === 'worker') return;
     if (kind && !this.isWhole && params.args?.[0]?.value === LEFT_OUT) {
+      // Chrome tells each new debugger of old lines.
+      if (params.timestamp < this.began) return;
       this.dropped.console += countOf(params.args[1]);
       this.dropped.errors += countOf(params.args[2]);
     } else if (kind) {
@@ -138,7 +143,7 @@ export class Pacer {
       this.spent.logged++;
       this.spent.length += text.length;
     }
-    if (texts.length > 0 && this.dropped.console + this.dropped.messages > 0) {
+    if ((all || texts.length > 0) && this.dropped.console + this.dropped.messages > 0) {
       texts.push(JSON.stringify({ method: 'events.dropped', tab: this.tab, params: this.dropped }));
       this.dropped = { console: 0, messages: 0, errors: 0 };
     }

@@ -97,7 +97,8 @@ func (l *Log) takeConsole(event bridge.Event) {
 			}
 		}
 		// Chrome asks every site for this icon by itself, so its absence is not the page's error.
-		if entry := &added.Entry; event.Decode(&added) && !strings.HasSuffix(entry.URL, "/favicon.ico") {
+		// A worker's lines come from the worker too.
+		if entry := &added.Entry; event.Decode(&added) && entry.Source != "worker" && !strings.HasSuffix(entry.URL, "/favicon.ico") {
 			if entry.Source == "network" {
 				entry.Text += " " + entry.URL
 			}

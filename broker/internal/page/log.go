@@ -1,7 +1,6 @@
 package page
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -126,11 +125,15 @@ func (r Ring[T]) ClearThrough(cursor int) { r.raw.ClearThrough(cursor) }
 
 // Resume makes sure that the record of a permitted page goes on. That of one which is blocked or has crashed
 // is still worth reading, so those are no obstacle.
-func (l *Log) Resume(ctx context.Context) error {
+func (l *Log) Resume(c *Call) error {
 	if l.tab.Attached() {
-		return l.tab.raw.Flush(ctx)
+		withheld, err := l.tab.raw.Flush(c)
+		if withheld {
+			c.Session.Note("the page does not answer, and may hold newer console lines of its flood")
+		}
+		return err
 	}
-	if err := l.tab.Attach(ctx); err != nil && !fault.Is(err, fault.DialogOpen, fault.TabCrashed, fault.TabUnresponsive) {
+	if err := l.tab.Attach(c); err != nil && !fault.Is(err, fault.DialogOpen, fault.TabCrashed, fault.TabUnresponsive) {
 		return err
 	}
 	// Only an attached tab's URL is sure to be current.
