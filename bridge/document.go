@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,9 +24,11 @@ type Document struct {
 
 	mu      sync.Mutex
 	shipped map[string]bool
-	// prefix goes before the next call.
-	prefix string
+	// prefixes go before the next call.
+	prefixes []libraryFunction
 }
+
+type libraryFunction struct{ module, name string }
 
 // RemoteObject is Chrome's handle on a JavaScript value, or the value itself.
 type RemoteObject struct {
@@ -113,12 +116,10 @@ func (d *Document) Tidy(module, function string, args ...any) {
 }
 
 // Prefix has a function run just before the next call, in the same command.
-func (d *Document) Prefix(module, function string) error {
+func (d *Document) Prefix(module, function string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	definitions, err := d.missingModules(module)
-	d.prefix += definitions + callOf(module, function)([]byte("[]")) + ";"
-	return err
+	d.prefixes = append(d.prefixes, libraryFunction{module, function})
 }
 
 func callOf(module, function string) func(arguments []byte) string {
@@ -131,12 +132,12 @@ func callOf(module, function string) func(arguments []byte) string {
 func (d *Document) StartOn(objectID, module, function string, args ...any) PendingCall {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	definitions, err := d.missingModules(module)
+	preamble, err := d.takePreamble(module)
 	if err != nil {
 		return RefusedCall(err)
 	}
 	return PendingCall{d.Target.Start("Runtime.callFunctionOn", Params{
-		"functionDeclaration": fmt.Sprintf("function(args){%s return tabwire.call(%q,%q,[this,...args])}", definitions+d.takePrefix(), module, function),
+		"functionDeclaration": fmt.Sprintf("function(args){%s return tabwire.call(%q,%q,[this,...args])}", preamble, module, function),
 		"objectId":            objectID, "arguments": []Params{{"value": append([]any{}, args...)}},
 		"returnByValue": true, "awaitPromise": true, "silent": true,
 	}), d}
@@ -188,20 +189,26 @@ func (d *Document) startCall(module string, args []any, expression func(argument
 	// The lock keeps a second call from overtaking the one that ships its module.
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	definitions, err := d.missingModules(module)
+	preamble, err := d.takePreamble(module)
 	if err != nil {
 		return &Pending{err: err}
 	}
-	pending := send(definitions + d.takePrefix() + expression(arguments))
+	pending := send(preamble + expression(arguments))
 	if pending.err != nil {
 		clear(d.shipped)
 	}
 	return pending
 }
 
-func (d *Document) takePrefix() (prefix string) {
-	prefix, d.prefix = d.prefix, ""
-	return prefix
+// takePreamble is what must run before a call into a module: the definitions that the document lacks, and the prefixes.
+func (d *Document) takePreamble(module string) (string, error) {
+	preamble, err := d.missingModules(module)
+	for _, prefix := range d.prefixes {
+		definitions, failure := d.missingModules(prefix.module)
+		preamble, err = preamble+definitions+callOf(prefix.module, prefix.name)([]byte("[]"))+";", cmp.Or(err, failure)
+	}
+	d.prefixes = nil
+	return preamble, err
 }
 
 // Wait returns {"value": …} or {"error": …} as the library wrote it, with its ref markers still in place.

@@ -71,9 +71,7 @@ func (f *Frame) Start(module, function string, args ...any) PendingCall {
 	if err := f.check(); err != nil {
 		return bridge.RefusedCall(err)
 	}
-	if err := f.beginWatch(); err != nil {
-		return bridge.RefusedCall(err)
-	}
+	f.beginWatch()
 	return f.document.Start(module, function, args...)
 }
 

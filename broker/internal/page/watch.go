@@ -29,15 +29,15 @@ func (t *Tab) WatchFrames() (end func()) {
 	}
 }
 
-func (f *Frame) beginWatch() error {
+func (f *Frame) beginWatch() {
 	w := &f.Slot.tab.watching
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if _, begun := w.watched[f.Key]; begun || !w.active {
-		return nil
+		return
 	}
 	w.watched[f.Key] = f.Address()
-	return f.document.Prefix(watchModule, "begin")
+	f.document.Prefix(watchModule, "begin")
 }
 
 func (f *Frame) noteStirred() {
