@@ -9,6 +9,8 @@ import { frameWithin } from './timers.js';
 const FRAME_LIMIT_MS = 150;
 /** A button that pulses in place counts as still. */
 const TOLERANCE_PX = 0.25;
+/** An animation shows whether it moves its element once it has run this long. */
+const MIN_RUN_MS = 4;
 const MOVES_THINGS =
   /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|padding|flex|grid)|(width|height)$/i;
 
@@ -47,16 +49,26 @@ function centreOf(element) {
   return { x: left + width / 2, y: top + height / 2 };
 }
 
+/** @param {Animation} animation One that goes by scrolling has no time, and counts as having run. */
+function elapsedOf({ currentTime }) {
+  return typeof currentTime === 'number' ? Math.max(currentTime, 0) : Number.NaN;
+}
+
 /**
  * Two frames, because an animation that was just started has not moved after one.
  * @param {Element} element
  */
 export async function checkStill(element) {
   const before = centreOf(element);
-  // One that waits for the compositor stands at its start for any number of frames.
-  const isStarting = moversOf(element).some(({ pending }) => pending);
+  const movers = moversOf(element).map((mover) => ({ mover, began: elapsedOf(mover), wasPending: mover.pending }));
   await nextFrame();
   await nextFrame();
+  // One that waits for the compositor stands at its start for any number of frames, and two may come at one time.
+  const isStarting = movers.some(
+    ({ mover, began, wasPending }) =>
+      wasPending ||
+      (mover.playState === 'running' && mover.playbackRate === 1 && elapsedOf(mover) - began < MIN_RUN_MS),
+  );
   const after = centreOf(element);
   if (isStarting || Math.hypot(after.x - before.x, after.y - before.y) > TOLERANCE_PX) {
     throw new Fault('unstable', `${describe(element)} keeps moving`);
