@@ -24,9 +24,13 @@ func TestForwardsAndIsolatedBrowsersLeaveNothing(t *testing.T) {
 		go func() { _ = server.Serve(listener) }()
 		return func() { _ = server.Close() }
 	}
-	app := h.FreePort(t)
+	// A claim on a port holds a descriptor, so all are made before the count.
+	app, apis := h.FreePort(t), make([]string, 1+sized(1, 40))
+	for n := range apis {
+		apis[n] = h.FreePort(t)
+	}
 	round := func(n int) {
-		api := h.FreePort(t)
+		api := apis[n]
 		stopApp, stopAPI := serve(app), serve(api)
 		defer stopApp()
 		defer stopAPI()
@@ -46,8 +50,8 @@ func TestForwardsAndIsolatedBrowsersLeaveNothing(t *testing.T) {
 		island.Run("forward", "stop", api)
 	}
 	round(0)
-	before, rounds := measureUse(), sized(1, 40)
-	for n := range rounds {
+	before := measureUse()
+	for n := range apis[1:] {
 		round(n + 1)
 	}
 	awaitUse(t, before, func() {})
