@@ -94,3 +94,15 @@ test("a page's count of the lines that it dropped is passed on, unless it is no 
   log(1);
   assert.deepEqual([lines(), dropped('console')], [[1], 70]);
 });
+
+test("a run's progress keeps its place among requests and lines, and leaves with the next reply", (t) => {
+  const { socket, pacer, add, log } = setUp(t);
+  for (const n of numbers(1, 41)) log(n);
+  add('Runtime.bindingCalled', { name: 'tabwireRunProgress' });
+  assert.equal(socket.sent.length, 40);
+  pacer.flush('{"id": 1}');
+  assert.deepEqual(
+    socket.sent.slice(40).map(({ method, id }) => method ?? id),
+    ['Runtime.consoleAPICalled', 'Runtime.bindingCalled', 1],
+  );
+});

@@ -13,7 +13,7 @@ const SILENCE_LIMIT_MS = 20000;
 /** After sending this many within that limit, the pings may just be waiting behind a page's events. */
 const FLOOD_MESSAGES = 100;
 /** Even at three bytes a character, this is under the size at which the broker ends the connection. */
-const MAX_MESSAGE_LENGTH = 40 << 20;
+export const MAX_MESSAGE_LENGTH = 40 << 20;
 const MAX_LINES_LENGTH = 256 << 10;
 /** The connection ends past this, so that a frozen broker cannot fill the browser's memory. */
 const MAX_BUFFERED_BYTES = 128 << 20;
@@ -47,17 +47,9 @@ function setState(next) {
   announce();
 }
 
-/**
- * Sends to the proven broker, if there is one.
- * @param {object} message
- * @param {number} [limit] In characters.
- * @returns {boolean} False if the message is too long to send.
- */
-export function send(message, limit = MAX_MESSAGE_LENGTH) {
-  const text = JSON.stringify(message);
-  if (text.length > Math.min(limit, MAX_MESSAGE_LENGTH)) return false;
-  sendTexts([text]);
-  return true;
+/** @param {object} message Goes to the proven broker, if there is one. */
+export function send(message) {
+  sendTexts([JSON.stringify(message)]);
 }
 
 /** @param {string[]} texts Messages as JSON. One that is too long is left out. */

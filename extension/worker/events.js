@@ -27,9 +27,14 @@ export function sendEvent(event) {
   return !isRunaway;
 }
 
-/** @param {number} tab A reply about it is to follow. */
-export function flushEvents(tab) {
-  pacers.get(tab)?.flush();
+/**
+ * @param {number} tab
+ * @param {string[]} replies About that tab. They follow its events that wait.
+ */
+export function flushEvents(tab, ...replies) {
+  const pacer = pacers.get(tab);
+  if (pacer) pacer.flush(...replies);
+  else sendTexts(replies);
 }
 
 /**

@@ -21,6 +21,9 @@ const RUNAWAY_BYTES = 64 << 20;
 export const LEFT_OUT = 'tabwire left out %d lines of a flood, %d of them errors';
 const MAX_COUNT = 1e9;
 
+/** A run of fills tells of each step through this, and the broker reads that only after a reply. */
+const RUN_PROGRESS = 'tabwireRunProgress';
+
 /** @typedef {'console' | 'messages'} Kind */
 /** @typedef {{method: string, tab: number, session?: string, params?: any}} Event */
 
@@ -62,8 +65,9 @@ export class Pacer {
     return this.unread > RUNAWAY_BYTES / 2 && this.socket.unsentBytes() > RUNAWAY_BYTES;
   }
 
-  flush() {
-    this.send(this.takeLogged(true));
+  /** @param {string[]} replies They go last, in the same message. */
+  flush(...replies) {
+    this.send(this.takeLogged(true), replies);
   }
 
   /** @param {Event} event */
@@ -86,6 +90,8 @@ export class Pacer {
       const text = JSON.stringify(event);
       this.requests.push(text);
       if (++this.spent.requests <= PROMPT_EVENTS || text.length > PROMPT_LENGTH) this.send([]);
+    } else if (method === 'Runtime.bindingCalled' && params.name === RUN_PROGRESS) {
+      this.requests.push(...this.takeLogged(true), JSON.stringify(event));
     } else {
       return this.send([...(method.startsWith('Fetch.') ? [] : this.takeLogged(true)), JSON.stringify(event)]);
     }
@@ -150,13 +156,16 @@ export class Pacer {
     return texts;
   }
 
-  /** @param {string[]} texts They follow the requests that wait. */
-  send(texts) {
+  /**
+   * @param {string[]} texts They follow the requests that wait.
+   * @param {string[]} replies
+   */
+  send(texts, replies = []) {
     const all = this.requests.splice(0).concat(texts);
-    if (all.length === 0) return;
+    if (all.length + replies.length === 0) return;
     if (this.socket.unsentBytes() < BEHIND_BYTES) this.unread = 0;
     for (const text of all) this.unread += text.length;
-    this.socket.sendTexts(all);
+    this.socket.sendTexts(all.concat(replies));
   }
 }
 

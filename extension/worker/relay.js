@@ -5,7 +5,7 @@ import { endApprovals, endOrphanedApprovals } from './approvals.js';
 import { noteWork } from './badge.js';
 import { onChange } from './changes.js';
 import { commands } from './commands.js';
-import { send, sendPiece } from './connection.js';
+import { MAX_MESSAGE_LENGTH, send, sendPiece } from './connection.js';
 import { coverPress } from './cover.js';
 import { detachAll } from './debugger.js';
 import { flushEvents } from './events.js';
@@ -97,15 +97,19 @@ export const relay = {
   },
   introduce: () => ({ profile, access: accessState(), leases: allLeases() }),
   async receive(/** @type {Message} */ message) {
-    const { id, limit } = message;
+    const { id, tab, limit = MAX_MESSAGE_LENGTH } = message;
+    let reply;
     try {
-      const result = await run(message).finally(() => flushEvents(message.tab));
+      const result = await run(message);
+      if (message.binary) flushEvents(tab);
       if (id && message.binary && sendPiece(id, /** @type {any} */ (result))) return;
-      if (id && !send({ id, result }, limit))
+      reply = JSON.stringify({ id, result });
+      if (reply.length > Math.min(limit, MAX_MESSAGE_LENGTH))
         throw new Refusal('too_large', "the browser's reply is too long to pass on");
     } catch (error) {
-      if (id) send({ id, error: describeError(error) });
+      reply = JSON.stringify({ id, error: describeError(error) });
     }
+    flushEvents(tab, ...(id ? [reply] : []));
   },
   async disconnected() {
     forgetBroker();

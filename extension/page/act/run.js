@@ -9,7 +9,7 @@ import { shownValue } from '../secrets.js';
 import { onNextEdit } from './field.js';
 import { setOptions, standBeside } from './options.js';
 import { focusStep, holdsStep, planStep, SPACE } from './step.js';
-import { framesAsked, timersSet } from './timers.js';
+import { afterInput, framesAsked, timersSet } from './timers.js';
 import { hasOpened } from './watch.js';
 
 /** A run that a dialog held up must not go on after its call has ended. */
@@ -41,6 +41,8 @@ class Run {
    * @type {{step: Step, field: Element} | undefined}
    */
   entering;
+  /** @type {Run['entering']} The last that was counted. */
+  latest;
 
   /** The next field's, from before its input. */
   label = '';
@@ -129,6 +131,7 @@ class Run {
     if (field) {
       const entered = { number: numberOf(field), label: this.label };
       this.filled.push(entered);
+      this.latest = this.entering;
       this.tell?.({ entered });
       this.enteredAt = performance.now();
     }
@@ -216,6 +219,14 @@ export function outcome() {
 export function abandonRun() {
   run?.halt();
   if (run) run.keysUntil = performance.now();
+}
+
+/** @returns {Promise<boolean>} Whether the last field that got its input has its value, once the page has reacted. */
+export async function finishRun() {
+  const latest = run?.latest;
+  endRun();
+  await afterInput();
+  return latest?.field.isConnected === true && holdsStep(latest.field, latest.step);
 }
 
 export function endRun() {

@@ -111,8 +111,10 @@ func enterSteps(c *page.Call, fields api.Pairs, ahead *page.Lookahead) (entries 
 	if len(keys) == 0 {
 		return nil, nil, nil
 	}
-	if err = sendRun(c, main, assignments, keys); err == nil {
-		err = catchUp(c, main)
+	var lastHolds bool
+	sent, err := sendRun(c, main, assignments, keys)
+	if sent {
+		_, err = ask(c, main, main.Start(runModule, "finishRun"), &lastHolds)
 	}
 	if c.Tab.Dialog() != nil {
 		time.Sleep(dialogMark) // Nobody may answer it sooner, since only by its length can the run tell.
@@ -138,6 +140,9 @@ func enterSteps(c *page.Call, fields api.Pairs, ahead *page.Lookahead) (entries 
 		return entries, marks, err
 	}
 	at := len(entries) - 1
+	if lastHolds && keys[at] == toggleKey {
+		return entries, marks, err
+	}
 	if err = cmp.Or(err, finishStep(c, &entries[at], *last, keys[at], assignments[at])); err != nil {
 		return entries[:at], marks, err
 	}

@@ -48,7 +48,10 @@ func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 		return nil, nil
 	}
 	outcome := main.Start(runModule, "outcome")
-	err := sendRun(c, main, assignments, keys)
+	sent, err := sendRun(c, main, assignments, keys)
+	if sent {
+		main.Tidy(runModule, "endRun")
+	}
 	var filled []page.Found
 	switch err := cmp.Or(err, main.Wait(outcome, &filled)); {
 	case fault.Is(err, fault.StaleRef):
@@ -71,8 +74,9 @@ func enterRun(c *page.Call, fields api.Pairs) ([]entry, error) {
 	return entries, nil
 }
 
-func sendRun(c *page.Call, main *page.Frame, assignments []assignment, keys []string) error {
-	err := page.SendInput(c, func(in *page.Input) {
+// sendRun abandons a run that is cut short. One that was sent whole is the caller's to end.
+func sendRun(c *page.Call, main *page.Frame, assignments []assignment, keys []string) (sent bool, err error) {
+	err = page.SendInput(c, func(in *page.Input) {
 		for i, key := range keys {
 			if key == "" {
 				in.InsertText(assignments[i].Text)
@@ -81,12 +85,10 @@ func sendRun(c *page.Call, main *page.Frame, assignments []assignment, keys []st
 			}
 		}
 	})
-	if err == nil && c.Tab.Dialog() == nil {
-		main.Tidy(runModule, "endRun")
-	} else {
+	if sent = err == nil && c.Tab.Dialog() == nil; !sent {
 		main.Tidy(runModule, "abandonRun")
 	}
-	return err
+	return sent, err
 }
 
 func entryOf(field page.Found, key string, wanted assignment) entry {
