@@ -30,6 +30,6 @@ func TestMUI(t *testing.T) {
 	first := h.Call(agent, api.Find, P{"text": "Delete"}).Matches[0].Ref
 	agent.Text("click", P{"target": first})
 	agent.Text("click", P{"target": "text=Delete"})
-	agent.Text("wait", P{"text": "Sure?", "gone": true})
+	agent.Text("wait", P{"gone": "Sure?"})
 	agent.Fails(fault.StaleRef, "click", P{"target": first}, `"Alpha Delete" became "Bravo Delete"`)
 }
