@@ -4,7 +4,6 @@ package article
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
@@ -44,12 +43,14 @@ func (w weight) worth() float64 {
 type scales struct {
 	weights map[*html.Node]weight
 	clutter map[*html.Node]bool
+	// titled has each node with an h1 or a main inside.
+	titled map[*html.Node]bool
 }
 
 // Find returns the main content, and removes the clutter from it. If nothing stands out, it returns nil and changes nothing.
 // share is how much of the page's text it has, with lists of links left aside.
 func Find(document *html.Node) (main *html.Node, share float64) {
-	s := scales{weights: map[*html.Node]weight{}, clutter: map[*html.Node]bool{}}
+	s := scales{weights: map[*html.Node]weight{}, clutter: map[*html.Node]bool{}, titled: titledIn(document)}
 	whole := s.weigh(document)
 	s.markClutter(document, whole.prose)
 	s.weigh(document)
@@ -116,7 +117,7 @@ func (s scales) bestIn(parent *html.Node) *html.Node {
 func (s scales) narrow(best *html.Node) *html.Node {
 	var marked []*html.Node
 	for node := range best.Descendants() {
-		isMarked := (node.DataAtom == atom.Article && holdsTitle(node)) || hasWord(dom.GetAttributeOr(node, "itemprop", ""), "articleBody")
+		isMarked := (node.DataAtom == atom.Article && s.titled[node]) || hasWord(dom.GetAttributeOr(node, "itemprop", ""), "articleBody")
 		if isMarked && s.weights[node].prose >= minProse && !s.isInClutter(node) && !slices.ContainsFunc(marked, func(outer *html.Node) bool { return contains(outer, node) }) {
 			marked = append(marked, node)
 		}
@@ -148,7 +149,7 @@ func (s scales) widen(best *html.Node) *html.Node {
 func (s scales) withTitle(best *html.Node) *html.Node {
 	var titled *html.Node
 	for outer := best; outer != nil; outer = outer.Parent {
-		if titled == nil && holdsTitle(outer) {
+		if titled == nil && s.titled[outer] {
 			titled = outer
 		}
 		if _, isBlock := s.weights[titled]; isBlock && isLandmark(outer) {
@@ -175,7 +176,7 @@ func isInline(node *html.Node) bool {
 }
 
 func lengthOf(text string) (length int) {
-	for word := range strings.FieldsFuncSeq(text, unicode.IsSpace) {
+	for word := range strings.FieldsSeq(text) {
 		length += len(word)
 	}
 	return length

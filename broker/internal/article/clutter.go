@@ -1,6 +1,7 @@
 package article
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -28,7 +29,7 @@ func (s scales) markClutter(parent *html.Node, allProse int) {
 		if node.DataAtom == atom.Pre || node.DataAtom == atom.Code {
 			continue
 		}
-		if isBlock && isClutter(node, weighed, allProse) {
+		if isBlock && s.isClutter(node, weighed, allProse) {
 			s.clutter[node] = true
 		} else {
 			s.markClutter(node, allProse)
@@ -36,28 +37,31 @@ func (s scales) markClutter(parent *html.Node, allProse int) {
 	}
 }
 
-func isClutter(node *html.Node, weighed weight, allProse int) bool {
+func (s scales) isClutter(node *html.Node, weighed weight, allProse int) bool {
 	role, names := dom.GetAttributeOr(node, "role", ""), namesOf(node)
 	switch {
 	case hasWord("html body main", node.Data) || hasAny(noteNames, names) || hasWord("note doc-footnote doc-tip", role):
 		return false
 	case hasAny(replyNames, names):
-		return allProse-weighed.prose >= minProse && !holdsTitle(node)
+		return allProse-weighed.prose >= minProse && !s.titled[node]
 	case weighed.prose*2 > allProse:
 		return false
 	case hasWord(clutterTags, node.Data) || hasWord(clutterRoles, role):
 		return true
 	}
-	return hasAny(clutterNames, names) && !holdsTitle(node)
+	return hasAny(clutterNames, names) && !s.titled[node]
 }
 
-func holdsTitle(parent *html.Node) bool {
-	for node := range parent.Descendants() {
+func titledIn(document *html.Node) map[*html.Node]bool {
+	titled := map[*html.Node]bool{}
+	for node := range document.Descendants() {
 		if node.DataAtom == atom.H1 || node.DataAtom == atom.Main {
-			return true
+			for outer := node.Parent; outer != nil && !titled[outer]; outer = outer.Parent {
+				titled[outer] = true
+			}
 		}
 	}
-	return false
+	return titled
 }
 
 // namesOf splits the id and classes into words, at capitals too. A manual makes a section's id from its heading, which may say anything.
@@ -79,10 +83,5 @@ func namesOf(node *html.Node) []string {
 }
 
 func hasAny(list string, words []string) bool {
-	for _, word := range words {
-		if hasWord(list, word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(words, func(word string) bool { return hasWord(list, word) })
 }
