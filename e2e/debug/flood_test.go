@@ -17,6 +17,7 @@ func TestASessionCanTurnTheLogOfRequestsOff(t *testing.T) {
 	site.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("X-Mark")) })
 	h.Equal(t, h.Call(agent, api.Navigate, h.P{"url": site.URL + "/src/", "until": "load", "timeout": "2m"}).Status, http.StatusOK)
 	h.Contains(t, strings.Join(agent.Try(api.FormatText, "perf.vitals", nil).Notes, "\n"), "requests has slowed it")
+	h.Contains(t, strings.Join(agent.Try(api.FormatText, "audit", h.P{"kind": []string{"vitals"}}).Notes, "\n"), "requests has slowed it")
 	h.Lacks(t, agent.Text("audit", h.P{"kind": []string{"security"}}), "did not see")
 
 	agent.Text("network.log", h.P{"off": true})
