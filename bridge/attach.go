@@ -59,6 +59,9 @@ func (t *Tab) Attach(ctx context.Context) error {
 	if err := root.readFrameTree(ctx); err != nil {
 		return err
 	}
+	// Not before the page has answered. If a busy one takes this in only as it leaves for another site,
+	// Chrome crashes its process, which for a popup is also the opener's.
+	root.Post("Emulation.setFocusEmulationEnabled", Params{"enabled": true})
 	if err := t.interception.settle(ctx, root); err != nil {
 		return err
 	}

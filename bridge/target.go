@@ -112,7 +112,6 @@ func (t *Target) prepare() {
 	})
 	if t.Type == TargetPage {
 		t.Post("Inspector.enable", nil)
-		t.Post("Emulation.setFocusEmulationEnabled", Params{"enabled": true})
 		t.keepPainting()
 	}
 	t.Tab().interception.prepare(t)

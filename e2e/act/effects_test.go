@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"tabwire/auth/fault"
+	"tabwire/bridge"
 	"tabwire/broker/api"
 	h "tabwire/e2e/harness"
 )
@@ -128,6 +129,36 @@ func TestPopupBelongsToTheSession(t *testing.T) {
 	help := h.Call(agent, api.Click, h.P{"target": "a"}).NewTabs[0].ID
 	agent.Text("session.end", nil)
 	h.Lacks(t, agent.Text("tabs", nil), help)
+}
+
+func TestAPopupThatLeavesABusyOpenerDoesNotCrashIt(t *testing.T) {
+	site, agent := h.NewSite(t), h.Shared().Agent(t)
+	leased, attached, arrived := make(chan *bridge.Tab, 1), make(chan struct{}), make(chan struct{})
+	for path, released := range map[string]chan struct{}{"/until-attached": attached, "/until-arrived": arrived} {
+		site.HandleFunc(path, func(_ http.ResponseWriter, r *http.Request) {
+			select {
+			case <-released:
+			case <-r.Context().Done():
+			}
+		})
+	}
+	login := h.OnHost("login.test", site.Page(`<title>Sign in</title>`))
+	opener := agent.Navigate(h.OnHost("app.test", site.Page(`<button onclick="popup = window.open();
+		block('/until-attached'); popup.location = '`+login+`'; block('/until-arrived')">Sign in</button>
+		<script>block = (path) => { const r = new XMLHttpRequest(); r.open('GET', path, false); r.send() }</script>`))).Tab
+	defer h.Shared().Hub().OnLease(func(tab *bridge.Tab) { leased <- tab })()
+	clicked := make(chan api.Outcome, 1)
+	go func() { clicked <- agent.Try(api.FormatText, "click", h.P{"target": "button"}).Outcome }()
+
+	popup := <-leased
+	h.Eventually(t, "the debugger is on the popup", popup.Attached)
+	h.Check(t, popup.Send(h.Context(t), "Page.getNavigationHistory", nil, nil))
+	close(attached)
+	h.Check(t, popup.Attach(h.Context(t)))
+	close(arrived)
+	h.Equal(t, (<-clicked).Error, nil)
+	h.Contains(t, agent.Text("eval", h.P{"tab": popup.ID, "js": `document.hasFocus() && document.title`}), "Sign in")
+	h.Contains(t, agent.Text("eval", h.P{"tab": opener, "js": `popup.closed`}), "false")
 }
 
 func TestWaits(t *testing.T) {
