@@ -40,6 +40,7 @@ func (d *desktop) typeDuring(t *testing.T, work func()) string {
 func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	d, site, agent := desk(), h.NewSite(t), allowed(t, "opener", nil, "All sites")
 	plain := h.OnHost("app.test", site.Page(`<title>Plain</title>`))
+	framed := h.OnHost("app.test", site.Page(`<title>Framed</title>`))
 	popup := h.OnHost("pay.test", site.Page(`<script>
 		onmessage = (event) => { event.source.postMessage({echo: event.data, from: event.origin, isOpener: event.source === opener}, event.origin); close() };
 		opener.postMessage('wrong origin', 'https://other.test');
@@ -48,6 +49,9 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	home := h.OnHost("app.test", site.Page(`
 		<a href="`+plain+`" target="_blank" onclick="event.stopPropagation()">Link</a>
 		<a href="`+plain+`" target="_blank" onclick="return false">Dead</a>
+		<a href="`+plain+`" target="help">Help</a> <a href="`+plain+`?more" target="help">More</a>
+		<a href="`+framed+`" target="inner">Framed</a>
+		<div id=host><template shadowrootmode=open><iframe srcdoc="<frameset><frame name=inner></frameset>"></iframe></template></div>
 		<form action="`+plain+`" target="_blank"><input name="q" value="a b"><button>Search</button></form>
 		<button onclick="setTimeout(() => window.open('`+plain+`', '_blank', 'noopener'), 20)">Tab</button>
 		<button onclick="Object.assign(document.createElement('a'), {href: '`+plain+`', target: '_blank'}).click()">Scripted</button>
@@ -64,6 +68,13 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 			agent.Text("tabs.close", P{"tab": opened[0].ID})
 		}
 		h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=Dead"}).NewTabs), 0)
+		help := h.Call(agent, api.Click, P{"target": "text=Help"}).NewTabs[0].ID
+		agent.Text("wait", P{"tab": help, "js": "name === 'help' && opener !== null"})
+		h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=More"}).NewTabs), 0)
+		agent.Text("wait", P{"tab": help, "js": "location.search === '?more'"})
+		agent.Text("tabs.close", P{"tab": help})
+		h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=Framed"}).NewTabs), 0)
+		agent.Until(`host.shadowRoot.firstChild.contentWindow.inner.document.title === 'Framed'`)
 		before := len(d.Targets(t, plain))
 		agent.Text("click", P{"target": "text=Tab"})
 		h.Eventually(t, "the script's tab opens", func() bool { return len(d.Targets(t, plain)) > before })

@@ -12,7 +12,7 @@ export function hookPopups(bindingName, opener) {
   if (!binding) return;
   const { parse, stringify } = JSON;
   // A page may well declare variables of these names.
-  const { origin, parent } = global;
+  const { origin } = global;
   /** @param {object} message */
   const tell = (message) => binding(stringify(message));
   const entrance = Symbol.for(bindingName);
@@ -110,14 +110,21 @@ export function hookPopups(bindingName, opener) {
     return peer;
   };
 
+  /**
+   * @param {Document | ShadowRoot} root
+   * @param {string} name A frame of another origin is known by its element's.
+   * @returns {boolean}
+   */
+  const holdsFrame = (root, name) =>
+    ('defaultView' in root && root.defaultView?.name === name) ||
+    [...root.querySelectorAll('*')].some((/** @type {any} */ element) => {
+      const inner = element.contentDocument ?? element.shadowRoot;
+      return inner?.querySelectorAll ? holdsFrame(inner, name) : element.contentWindow && element.name === name;
+    });
+
   /** @param {string} name */
-  const namesAFrame = (name) => {
-    const frames = [window, parent, top].flatMap((each) => [
-      ...(each?.document.querySelectorAll('iframe') ?? []),
-      each,
-    ]);
-    return /^_(self|parent|top)$/i.test(name) || frames.some((frame) => frame?.name === name);
-  };
+  const namesAFrame = (name) =>
+    /^_(self|parent|top)$/i.test(name) || (name !== '_blank' && holdsFrame(global.top.document, name));
 
   const hookedOpen = new Proxy(global.open, {
     apply(open, self, args) {
@@ -156,11 +163,14 @@ export function hookPopups(bindingName, opener) {
   const follow = (event, element, address, isForced, target) => {
     target ??= element.getAttribute('target') ?? document.querySelector('base[target]')?.getAttribute('target');
     const url = diverted(address);
-    if (!url || event.defaultPrevented || !(isForced || target?.toLowerCase() === '_blank')) return;
+    const name = isForced || target?.toLowerCase() === '_blank' ? '_blank' : target;
+    // In a popup, a name may be its opener's.
+    if (!url || !name || event.defaultPrevented || namesAFrame(name) || (name !== '_blank' && global.opener)) return;
     event.preventDefault();
     const rel = (element.getAttribute('rel') ?? '').toLowerCase().split(/\s+/);
-    const hasReferrer = !rel.includes('noreferrer') && element.getAttribute('referrerpolicy') !== 'no-referrer';
-    send({ type: 'open', id: rel.includes('opener') ? `${Math.random()}` : undefined, url, name: '', hasReferrer });
+    if (name === '_blank' && !rel.includes('opener')) rel.push('noopener');
+    if (element.getAttribute('referrerpolicy') === 'no-referrer') rel.push('noreferrer');
+    hookedOpen(url, name, `${rel}`);
   };
 
   /** @param {MouseEvent} event */
