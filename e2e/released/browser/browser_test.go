@@ -39,7 +39,12 @@ func newBrowser(t *testing.T) browser {
 // uninstall removes the extension, and with it all that it stored.
 func (b browser) uninstall(t *testing.T) {
 	t.Helper()
+	// Chrome overlooks a worker that it is still registering, and a welcome page that is still opening.
+	worker := b.Worker(t)
+	worker.Until(`registration.active?.state === 'activated'`)
+	worker.Detach()
 	h.Check(t, b.Launched().Pipe.Call(h.Context(t), "", "Extensions.uninstall", h.P{"id": extension.ID}, nil))
+	b.CloseTargets(t, extension.Origin)
 	h.Eventually(t, "the extension is gone", func() bool { return len(b.Targets(t, extension.Origin)) == 0 })
 }
 
