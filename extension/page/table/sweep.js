@@ -68,6 +68,8 @@ class Sweep {
   async #scroll(pane, to, frames) {
     pane?.scrollTo({ ...to, behavior: 'instant' });
     for (let frame = 0; pane && frame < frames; frame++) await nextFrame();
+    // A grid draws its rows later in that frame.
+    await scheduler.postTask(() => {});
   }
 
   /** @returns {Promise<boolean>} Whether it found more columns. It goes as far as keeps the first of those drawn. */
