@@ -49,18 +49,17 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	home := h.OnHost("app.test", site.Page(`
 		<a href="`+plain+`" target="_blank" onclick="event.stopPropagation()">Link</a>
 		<a href="`+plain+`" target="_blank" onclick="return false">Dead</a>
-		<a href="`+plain+`" target="help">Help</a> <a href="`+plain+`?more" target="help">More</a>
-		<a href="`+framed+`" target="inner">Framed</a>
-		<div id=host><template shadowrootmode=open><iframe srcdoc="<frameset><frame name=inner></frameset>"></iframe></template></div>
-		<form action="`+plain+`" target="_blank"><input name="q" value="a b"><button>Search</button></form>
+		<form action="`+plain+`" target="_blank"><input name="q" value="a b"><textarea name="t">1&#10;2</textarea><button>Search</button></form>
 		<button onclick="setTimeout(() => window.open('`+plain+`', '_blank', 'noopener'), 20)">Tab</button>
 		<button onclick="Object.assign(document.createElement('a'), {href: '`+plain+`', target: '_blank'}).click()">Scripted</button>
 		<button onclick="heard = []; child = open('`+popup+`', 'pay', 'width=400,height=300')">Popup</button>
+		<button onclick="window.open('`+framed+`', 'inner')">Framed</button>
+		<div id=host><template shadowrootmode=open><iframe srcdoc="<frameset><frame name=inner></frameset>"></iframe></template></div>
 		<script>onmessage = (event) => { heard.push(event.data); if (event.data === 'ready' && event.source === child) child.postMessage('hello', event.origin) }</script>`))
 	agent.Navigate(home)
 	origin := home[:strings.LastIndex(home, "/")]
 	opens := func() {
-		for target, url := range map[string]string{"text=Link": plain, "text=Scripted": plain, "text=Search": plain + "?q=a+b"} {
+		for target, url := range map[string]string{"text=Link": plain, "text=Scripted": plain, "text=Search": plain + "?q=a+b&t=1%0D%0A2"} {
 			opened := h.Call(agent, api.Click, P{"target": target}).NewTabs
 			h.Equal(t, len(opened), 1)
 			agent.Text("wait", P{"tab": opened[0].ID, "js": "document.title === 'Plain'"})
@@ -68,13 +67,6 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 			agent.Text("tabs.close", P{"tab": opened[0].ID})
 		}
 		h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=Dead"}).NewTabs), 0)
-		help := h.Call(agent, api.Click, P{"target": "text=Help"}).NewTabs[0].ID
-		agent.Text("wait", P{"tab": help, "js": "name === 'help' && opener !== null"})
-		h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=More"}).NewTabs), 0)
-		agent.Text("wait", P{"tab": help, "js": "location.search === '?more'"})
-		agent.Text("tabs.close", P{"tab": help})
-		h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=Framed"}).NewTabs), 0)
-		agent.Until(`host.shadowRoot.firstChild.contentWindow.inner.document.title === 'Framed'`)
 		before := len(d.Targets(t, plain))
 		agent.Text("click", P{"target": "text=Tab"})
 		h.Eventually(t, "the script's tab opens", func() bool { return len(d.Targets(t, plain)) > before })
@@ -103,6 +95,10 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	mine.Until(`document.activeElement.value.endsWith('.')`)
 	h.Equal(t, mine.Eval(`document.activeElement.value`), typed)
 
+	t.Log("a frame's name opens no tab")
+	h.Equal(t, len(h.Call(agent, api.Click, P{"target": "text=Framed"}).NewTabs), 0)
+	agent.Until(`host.shadowRoot.firstChild.contentWindow.inner.document.title === 'Framed'`)
+
 	t.Log("a page that needs more of its popup is told how to get it")
 	h.Contains(t, agent.Eval(`try { child.document } catch (error) { error.message }`), "tabs activate")
 
@@ -127,9 +123,14 @@ func TestEveryKeyArrivesWhileTheAgentOpensTabsAndPopups(t *testing.T) {
 	h.Equal(t, agent.Eval(`blank.document.body.innerHTML`), "")
 
 	t.Log("in the tab in front, every popup is Chrome's own")
-	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `') }, 0`)
+	agent.Eval(`blank.close(), document.body.onclick = () => { real = open('` + plain + `', 'report') }, 0`)
 	agent.Text("tabs.activate", nil)
 	d.turnTo(t, d.browser)
 	agent.Text("click", P{"target": "input"})
 	agent.Text("wait", P{"js": "real.document.title === 'Plain'"})
+
+	t.Log("and its name leads to it from the background too")
+	agent.Eval(`document.body.onclick = () => { open('` + framed + `', 'report') }, 0`)
+	h.Equal(t, len(h.Call(agent, api.Click, P{"target": "input"}).NewTabs), 0)
+	agent.Until(`real.document.title === 'Framed'`)
 }

@@ -23,6 +23,8 @@ export function hookPopups(bindingName, opener) {
   /** @typedef {{handle: any, url: string, name: string, closed: boolean}} Peer */
   /** @type {Map<string, Peer>} */
   const peers = new Map();
+  /** @type {Map<string, Window | null>} Those that Chrome opened, by name. */
+  const realPopups = new Map();
 
   /** A sandbox may forbid popups, and only frames of the page's own origin can see whether they have one. */
   const isUnconfined = () => {
@@ -129,7 +131,11 @@ export function hookPopups(bindingName, opener) {
   const hookedOpen = new Proxy(global.open, {
     apply(open, self, args) {
       const [url, name, features] = [diverted(args[0]), `${args[1] || '_blank'}`, `${args[2] ?? ''}`];
-      if (!url || namesAFrame(name)) return Reflect.apply(open, self, args);
+      if (!url || realPopups.get(name)?.closed === false || namesAFrame(name)) {
+        const opened = Reflect.apply(open, self, args);
+        if (name !== '_blank') realPopups.set(name, opened);
+        return opened;
+      }
       const hasReferrer = !/\bnoreferrer\b/i.test(features);
       if (!hasReferrer || /\bnoopener\b/i.test(features)) {
         send({ type: 'open', url, hasReferrer });
@@ -163,14 +169,13 @@ export function hookPopups(bindingName, opener) {
   const follow = (event, element, address, isForced, target) => {
     target ??= element.getAttribute('target') ?? document.querySelector('base[target]')?.getAttribute('target');
     const url = diverted(address);
-    const name = isForced || target?.toLowerCase() === '_blank' ? '_blank' : target;
-    // In a popup, a name may be its opener's.
-    if (!url || !name || event.defaultPrevented || namesAFrame(name) || (name !== '_blank' && global.opener)) return;
+    // Only Chrome knows every frame and tab that another name may mean.
+    if (!url || event.defaultPrevented || !(isForced || target?.toLowerCase() === '_blank')) return;
     event.preventDefault();
     const rel = (element.getAttribute('rel') ?? '').toLowerCase().split(/\s+/);
-    if (name === '_blank' && !rel.includes('opener')) rel.push('noopener');
+    if (!rel.includes('opener')) rel.push('noopener');
     if (element.getAttribute('referrerpolicy') === 'no-referrer') rel.push('noreferrer');
-    hookedOpen(url, name, `${rel}`);
+    hookedOpen(url, '_blank', `${rel}`);
   };
 
   /** @param {MouseEvent} event */
@@ -191,7 +196,7 @@ export function hookPopups(bindingName, opener) {
     if (!action || /^(post|dialog)$/i.test(setting('method') ?? '')) return;
     const url = new URL(action);
     const fields = [...new FormData(form, submitter)].map(([key, value]) => [key, Object(value).name ?? value]);
-    url.search = `${new URLSearchParams(fields)}`;
+    url.search = `${new URLSearchParams(fields)}`.replace(/%0D%0A|%0D|%0A/g, '%0D%0A');
     follow(event, form, url.href, false, setting('target'));
   };
 
