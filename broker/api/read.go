@@ -145,8 +145,12 @@ type Rows struct {
 	UndrawnColumns int `json:"undrawn_columns,omitempty"`
 	// Virtualized marks a grid that keeps room for more rows, and does not say how many.
 	Virtualized bool `json:"virtualized,omitempty"`
+	// Scrolled marks the result of `all`.
+	Scrolled bool `json:"scrolled,omitempty"`
 	// Jumped says that `all` lost its place in such a grid.
 	Jumped bool `json:"jumped,omitempty"`
+	// Empty counts the rows in which `all` found no text. They may not have loaded.
+	Empty int `json:"empty,omitempty"`
 	// Stopped says why `all` did not get to the end.
 	Stopped string `json:"stopped,omitempty"`
 	Saved
@@ -186,8 +190,17 @@ func (r Rows) Text() string {
 	if r.Stopped != "" {
 		summary += fmt.Sprintf(" It stopped %s, after %s.", r.Stopped, Count(r.Total, "row"))
 	}
-	if r.Undrawn > 0 {
+	switch {
+	case r.Undrawn == 0:
+	case r.Stopped != "":
+		summary += fmt.Sprintf(" The grid has %d more.", r.Undrawn)
+	case r.Scrolled:
+		summary += fmt.Sprintf(" The grid has %d more that scrolling does not reach, as on its other pages.", r.Undrawn)
+	default:
 		summary += fmt.Sprintf(" The grid has %d more, which it draws when scrolled; `all` does that.", r.Undrawn)
+	}
+	if r.Empty > 0 {
+		summary += fmt.Sprintf(" %s had no text, or had not loaded in time.", Count(r.Empty, "row"))
 	}
 	if r.Virtualized {
 		summary += " The grid seems to draw more when scrolled; `all` does that."
@@ -206,7 +219,7 @@ func (r Rows) Text() string {
 
 func pageOf(offset, shown, total int, noun string) string {
 	switch {
-	case shown == total:
+	case shown == total || (shown == 0 && offset == 0):
 		return Count(total, noun) + "."
 	case shown > 0 && offset+shown < total:
 		return fmt.Sprintf("%d of %s; next: offset=%d.", shown, Count(total, noun), offset+shown)

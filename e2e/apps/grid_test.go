@@ -49,6 +49,19 @@ func TestAVirtualizedGridIsReadWhole(t *testing.T) {
 	h.Equal(t, strings.Join(h.Call(agent, api.Table, P{"limit": 1, "column": []string{"Order", "Total"}}).Rows[0].Cells, " "), "A-299 598,50 €")
 }
 
+func TestAGridsLateRowsAndCellsAreWaitedFor(t *testing.T) {
+	const rows = 250
+	agent := open(t, "grid.js", fmt.Sprintf(`<div id=grid data-rows=%d data-extras=1 data-late=60 style="height:700px"></div>`, rows))
+	agent.Text("wait", P{"text": "c0/9"})
+	saved, err := os.ReadFile(h.Call(agent, api.Table, P{"all": true, "file": "all.csv", "timeout": "2m"}).File)
+	h.Check(t, err)
+	want := []string{"Order,Total,C0"}
+	for row := range rows {
+		want = append(want, fmt.Sprintf("A-%d,%d.5,c0/%[1]d", row, row*2))
+	}
+	h.Equal(t, strings.Fields(string(saved)), want)
+}
+
 func BenchmarkSweep(b *testing.B) {
 	for _, rows := range []int{2500, 10_000} {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {

@@ -29,3 +29,9 @@ func TestAVirtualizedTableThatNumbersNoRows(t *testing.T) {
 	}
 	h.Equal(t, strings.Fields(strings.TrimPrefix(string(saved), "\ufeff")), want)
 }
+
+func TestAllSaysWhatScrollingDidNotBring(t *testing.T) {
+	agent := h.Open(t, `<table aria-rowcount=31><tr><th>Id<th>Total<tr><td>A-1<td>1<tr><td><td><tr><td>A-3<td>3</table>`)
+	h.Contains(t, agent.Text("table", h.P{"all": true, "file": "all.csv"}),
+		"\n3 rows. The grid has 27 more that scrolling does not reach", "1 row had no text")
+}

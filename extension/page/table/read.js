@@ -37,7 +37,9 @@ export function readSwept(query) {
   if (!sweep) throw new Fault('stale_ref', 'the table has left the page');
   const inOrder = [...sweep.rows].sort(([a], [b]) => a - b);
   const records = inOrder.map(([, texts]) => ({ text: (/** @type {number} */ at) => texts[at] ?? '' }));
-  return { ...select(sweep.table[0], sweep.names, records, sweep.headerRows, query), jumped: sweep.hasJumped };
+  const result = select(sweep.table[0], sweep.names, records, sweep.headerRows, query);
+  const empty = inOrder.filter(([, texts]) => !texts.some(Boolean)).length;
+  return { ...result, scrolled: true, jumped: sweep.hasJumped, empty };
 }
 
 /**

@@ -5,9 +5,8 @@ import { nextFrame } from '../act/stillness.js';
 import { rectOf } from '../dom.js';
 import { elementOf } from '../refs.js';
 import { awaitRows, cellText, chooseTable, columnNames, countIn, rowsOf } from './layout.js';
+import { LOAD_LIMIT_MS, Patience } from './patience.js';
 
-/** How long rows may take to come, as from a server. */
-const LOAD_LIMIT_MS = 3000;
 /** How long a grid that gives no count may take to add rows at its end. */
 const END_LIMIT_MS = 400;
 /** After this many frames with no change, rows are as complete as they will be. */
@@ -31,6 +30,7 @@ class Sweep {
   rows = new Map();
   headerRows = 0;
   hasJumped = false;
+  #patience = new Patience();
 
   /**
    * @param {import('./layout.js').Table} table
@@ -152,6 +152,7 @@ class Sweep {
    */
   async #awaitFollowing(last, limit) {
     const width = (/** @type {PlacedRow} */ { cells }) => cells.filter((cell) => cell?.hasChildNodes()).length;
+    const areCellsIn = this.#patience.watchScreen();
     let [was, steady] = ['', 0];
     for (let began = performance.now(), frame; ; frame = await nextFrame()) {
       const drawn = this.#drawn();
@@ -166,12 +167,14 @@ class Sweep {
       const isSteady = steady >= STEADY_FRAMES;
       // Rows that are still being drawn get longer, since a cell that is missed would pass for an empty one.
       const isLate = performance.now() - began > (chain.length > 0 && limit > 0 && !isSteady ? LOAD_LIMIT_MS : limit);
-      if (isWhole || (isFilled && isSteady) || isLate) return { drawn, chain, anchor };
+      const isSettled = !this.pane || areCellsIn(chain.map(({ cells }) => cells.map(cellText)));
+      if (isSettled && (isWhole || (isFilled && isSteady) || isLate)) return { drawn, chain, anchor };
     }
   }
 
   async *#down() {
     const { pane } = this;
+    this.#patience = new Patience();
     await this.#scroll(pane, { top: 0 }, STEADY_FRAMES);
     Object.assign(this.names, columnNames(rowsOf(this.table)));
     /** @type {PlacedRow | undefined} */
@@ -220,9 +223,10 @@ class Sweep {
    */
   #take({ index, cells }, number) {
     const key = index || number;
-    const texts = this.rows.get(key) ?? [];
-    cells.forEach((cell, at) => {
-      texts[at] ||= cellText(cell);
+    const [texts, drawn] = [this.rows.get(key) ?? [], cells.map(cellText)];
+    this.#patience.accept(drawn);
+    drawn.forEach((text, at) => {
+      texts[at] ||= text;
     });
     this.rows.set(key, texts);
   }
