@@ -58,9 +58,9 @@ func (r *run) measureModules() {
 	r.compare("The same, with `network log --off`", "Chromium with nothing attached", medians[1], medians[2], 1.2)
 }
 
-// floodScript keeps to its rate by the clock, however late a timer comes.
+// floodScript keeps to its rate by the clock, however late a timer comes. Each turn ends, even on a machine too slow for that.
 const floodScript = `(window.lines = 0, window.began = performance.now(), window.flood = setInterval(() => {
-	while (lines < (performance.now() - began) * %d / 1000) console.log(++lines + 'x'.repeat(%d))
+	for (const due = (performance.now() - began) * %d / 1000; lines < due; ) console.log(++lines + 'x'.repeat(%d))
 }, 10))`
 
 func (r *run) measureFloods() {

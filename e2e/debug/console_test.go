@@ -105,6 +105,21 @@ func TestConsoleBearsAFlood(t *testing.T) {
 	h.Equal(t, log.Entries[len(log.Entries)-1].Text, "line "+last)
 }
 
+func TestAPageThatLogsInAnEndlessLoopLosesTheDebuggerAndNoOtherOwnerDoes(t *testing.T) {
+	stack, site := h.NewStack(t, h.Options{}), h.NewSite(t)
+	quiet, loud := stack.Agent(t), stack.Join(t, api.InviteParams{}).Agent(t)
+	quiet.Navigate(site.Page(`<button>Go</button>`))
+	loud.Navigate(h.OnHost("loud.test", site.Page(``)))
+	loud.Try(api.FormatText, "eval", h.P{"js": `for (let n = 0; ; n++) console.log('line', n)`, "timeout": "100ms"})
+	h.Eventually(t, "its owner is told", func() bool {
+		return strings.Contains(strings.Join(loud.Try(api.FormatText, "access", nil).Notes, "\n"), "let go of it")
+	})
+	h.Contains(t, quiet.Text("snapshot", h.P{"timeout": "1m"}), `button "Go"`)
+	h.Contains(t, loud.Text("console", h.P{"limit": 1}), "info: line ")
+	loud.Text("reload", h.P{"timeout": "1m"})
+	h.Equal(t, loud.Eval("location.hostname"), "loud.test")
+}
+
 func readFile(t *testing.T, path string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(path)

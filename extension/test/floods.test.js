@@ -2,7 +2,7 @@ import './support/chrome.js';
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
-import { forgetFloods, noteLine, releaseLines } from '../worker/floods.js';
+import { forgetFloods, isChoking, noteLine, releaseLines } from '../worker/floods.js';
 import { LEFT_OUT } from '../worker/pacer.js';
 import { browser } from './support/chrome.js';
 
@@ -96,4 +96,16 @@ test('a page that is about to be left holds nothing', (t) => {
   page.listeners.beforeunload();
   page.log(1001, 2000);
   assert.deepEqual(page.heard, numbers(1, 2000));
+});
+
+test('only a long run of late lines chokes, and a lone owner may fall further behind', (t) => {
+  let now = 0;
+  t.mock.method(Date, 'now', () => now);
+  const chokesAt = (lag, hasNeighbours, lines = 4000) =>
+    numbers(1, lines).findIndex(() => isChoking(1, { args: [], timestamp: now - lag }, () => hasNeighbours)) + 1;
+  t.after(() => forgetFloods(1));
+  assert.equal(chokesAt(60_000, true), 0, 'Chrome repeats old lines to a new debugger');
+  now = 60_000;
+  assert.deepEqual([chokesAt(1500, true, 3000), chokesAt(900, true), chokesAt(1500, true)], [0, 0, 3001]);
+  assert.deepEqual([chokesAt(0, false), chokesAt(1500, false, 60_000)], [0, 50_001]);
 });

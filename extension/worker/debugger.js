@@ -3,7 +3,7 @@
 import { setPaused } from './access.js';
 import { stripForeignCookies } from './cookies.js';
 import { keepsEventsWhole, sendEvent } from './events.js';
-import { forgetFloods, noteLine } from './floods.js';
+import { forgetFloods, isChoking, noteLine } from './floods.js';
 import { isWebUrl } from './guard.js';
 import { endPausing, noteSession, watchPausing } from './judged.js';
 import { leaseOf } from './leases.js';
@@ -29,9 +29,12 @@ export function watchDebugger() {
     if (method === 'Page.frameNavigated' || method === 'Target.attachedToTarget') injecting.delete(tab);
     if (!source.sessionId && takePopupEvent(tab, method, params)) return;
     noteSession(tab, method, params);
-    if (method === 'Runtime.consoleAPICalled' && !keepsEventsWhole(tab)) noteLine(source, params);
+    const isLine = method === 'Runtime.consoleAPICalled';
+    if (isLine && !keepsEventsWhole(tab)) noteLine(source, params);
+    const hasNeighbours = () => [...attached].some((other) => leaseOf(other)?.owner !== lease.owner);
+    const chokes = isLine && isChoking(tab, params, hasNeighbours);
     stripForeignCookies(lease.url, method, params);
-    if (!sendEvent({ method, tab, session: source.sessionId, params })) detach(tab);
+    if (!sendEvent({ method, tab, session: source.sessionId, params }, chokes)) detach(tab);
   });
   chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
     if (reason === 'canceled_by_user') setPaused(true, true);

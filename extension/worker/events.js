@@ -16,12 +16,13 @@ function pacerOf(tab) {
 
 /**
  * @param {import('./pacer.js').Event} event
+ * @param {boolean} [isChoking] Its tab has run away before its events even get here.
  * @returns {boolean} False if its tab has run away, and must be detached.
  */
-export function sendEvent(event) {
+export function sendEvent(event, isChoking = false) {
   const pacer = pacerOf(event.tab);
   pacer.add(event);
-  const isRunaway = pacer.hasRunAway;
+  const isRunaway = isChoking || pacer.hasRunAway;
   if (isRunaway) pacer.add({ method: 'events.dropped', tab: event.tab, params: { detached: true } });
   if (event.method === 'debugger.detached' || event.method === 'tabs.released') pacers.delete(event.tab);
   return !isRunaway;

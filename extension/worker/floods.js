@@ -15,6 +15,13 @@ const LINE_FRAMES = 8;
 /** A page that is busy, or shows a dialog, must not hold up the reading of its log. */
 const RELEASE_TIMEOUT_MS = 2000;
 
+/** A line that takes this long to get here has held up every command behind it. */
+const LATE_MS = 1000;
+/** So many in a row are a flood that no hook holds, as from an endless loop. An owner that is alone delays only itself. */
+const MAX_LATE_LINES = 3000;
+const MAX_LATE_LINES_ALONE = 50_000;
+
+/** @typedef {{args: {value?: unknown}[], executionContextId: number, timestamp: number, stackTrace?: {callFrames: {url: string}[]}}} Line */
 /** @typedef {{source: chrome.debugger.DebuggerSession, contextId: number}} Logger A document or a worker. */
 /** @typedef {{began: number, load: number, held: Map<string, Logger>}} Flood */
 
@@ -27,19 +34,47 @@ const evaluate = ({ source, contextId }, expression) =>
     .sendCommand(source, 'Runtime.evaluate', { expression, contextId, awaitPromise: true, silent: true })
     .catch(() => {});
 
+/** @param {Line} line */
+function loadOf({ args, stackTrace }) {
+  let load = 1 + (stackTrace?.callFrames.length ?? 0) / LINE_FRAMES;
+  for (const { value } of args) if (typeof value === 'string') load += value.length / LINE_LENGTH;
+  return load;
+}
+
+/**
+ * Each tab's run of late lines, and when it first logged.
+ * @type {Map<number, {since: number, load: number}>}
+ */
+const backlogs = new Map();
+
+/**
+ * @param {number} tab
+ * @param {Line} line
+ * @param {() => boolean} hasNeighbours Whether another owner is at work in this browser.
+ * @returns {boolean} Whether only losing the debugger can stop the tab from choking Chrome's queues.
+ */
+export function isChoking(tab, line, hasNeighbours) {
+  const now = Date.now();
+  const backlog = backlogs.get(tab) ?? { since: now, load: 0 };
+  backlogs.set(tab, backlog);
+  // Chrome repeats old lines to each new debugger.
+  const isLate = now - Math.max(line.timestamp, backlog.since) > LATE_MS;
+  backlog.load = isLate ? backlog.load + loadOf(line) : 0;
+  return backlog.load > MAX_LATE_LINES && (backlog.load > MAX_LATE_LINES_ALONE || hasNeighbours());
+}
+
 /**
  * @param {chrome.debugger.DebuggerSession} source
- * @param {{args: {value?: unknown}[], executionContextId: number, timestamp: number, stackTrace?: {callFrames: {url: string}[]}}} line
- *   The hook's frames are taken out of its stack.
+ * @param {Line} line The hook's frames are taken out of its stack.
  */
-export function noteLine(source, { args, executionContextId: contextId, timestamp, stackTrace }) {
+export function noteLine(source, line) {
+  const { executionContextId: contextId, timestamp, stackTrace } = line;
   if (stackTrace) stackTrace.callFrames = stackTrace.callFrames.filter(({ url }) => url !== HOOK_URL);
   const { tabId = -1, sessionId } = source;
   const flood = floods.get(tabId) ?? { began: 0, load: 0, held: new Map() };
   floods.set(tabId, flood);
   if (Math.abs(timestamp - flood.began) > FLOOD_MS) Object.assign(flood, { began: timestamp, load: 0 });
-  flood.load += 1 + (stackTrace?.callFrames.length ?? 0) / LINE_FRAMES;
-  for (const { value } of args) if (typeof value === 'string') flood.load += value.length / LINE_LENGTH;
+  flood.load += loadOf(line);
   if (flood.load <= FLOOD_LINES) return;
   flood.load = 0;
   const [name, logger] = [`${sessionId} ${contextId}`, { source, contextId }];
@@ -67,4 +102,5 @@ export async function releaseLines(tab, forGood = false) {
 export function forgetFloods(tab) {
   releaseLines(tab, true);
   floods.delete(tab);
+  backlogs.delete(tab);
 }

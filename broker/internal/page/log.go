@@ -133,7 +133,7 @@ func (l *Log) Resume(c *Call) error {
 		}
 		return err
 	}
-	if err := l.tab.Attach(c); err != nil && !fault.Is(err, fault.DialogOpen, fault.TabCrashed, fault.TabUnresponsive) {
+	if err := l.tab.AttachUnlessHung(c); err != nil && !fault.Is(err, fault.DialogOpen, fault.TabCrashed, fault.TabUnresponsive) {
 		return err
 	}
 	// Only an attached tab's URL is sure to be current.

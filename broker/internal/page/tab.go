@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 
+	"tabwire/auth/fault"
 	"tabwire/bridge"
 	"tabwire/broker/internal/session"
 )
@@ -82,6 +84,26 @@ func (t *Tab) OpenerID() string {
 
 // Attach attaches the debugger if it is not attached, and returns once the tab's frames are known.
 func (t *Tab) Attach(ctx context.Context) error { return t.raw.Attach(ctx) }
+
+// HungAfter is how long a page may be silent before a call that can do without it gives up on it.
+const HungAfter = 2 * time.Second
+
+// ErrHung is the error of such a page.
+func ErrHung() error {
+	return fault.New(fault.TabUnresponsive, "the page does not answer, as when a script runs without end")
+}
+
+// AttachUnlessHung is Attach for such a call.
+func (t *Tab) AttachUnlessHung(ctx context.Context) error {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	defer time.AfterFunc(HungAfter, func() {
+		if t.Attached() && !t.Progress().Underway {
+			giveUp(ErrHung())
+		}
+	}).Stop()
+	return t.Attach(ctx)
+}
 
 // Attached reports whether the debugger is attached.
 func (t *Tab) Attached() bool { return t.raw.Attached() }

@@ -70,7 +70,7 @@ func (t *Tab) noteEvent(event bridge.Event) {
 	case bridge.EventDropped:
 		note(func(pending *effects) { pending.moreErrors += e.Errors })
 		if e.Detached {
-			t.Session.Note("tab " + t.ID + " sent more than the broker could take, so Chrome's debugger let go of it until your next call there")
+			t.Session.Note("tab " + t.ID + " sent more than tabwire could take, so Chrome's debugger let go of it until your next call there")
 		}
 	case "Page.javascriptDialogClosed":
 		note(func(pending *effects) {

@@ -4,16 +4,12 @@ package navigate
 import (
 	"context"
 	"errors"
-	"time"
 
 	"tabwire/auth/fault"
 	"tabwire/broker/api"
 	"tabwire/broker/internal/page"
 	"tabwire/broker/internal/transfer"
 )
-
-// hungAfter is how long a page that is about to be left may be silent before it is left by way of a blank one.
-const hungAfter = 2 * time.Second
 
 // aborted is how a navigation ends whose response was taken as a download.
 const aborted = "net::ERR_ABORTED"
@@ -113,11 +109,11 @@ func reach(c *page.Call) error {
 	if tab.Crashed() {
 		return fault.New(fault.TabCrashed, "the tab has crashed")
 	}
-	if err := tab.Attach(c); err != nil || tab.Progress().Underway {
+	if err := tab.AttachUnlessHung(c); err != nil || tab.Progress().Underway {
 		return err
 	}
-	if !tab.Answers(c, hungAfter) && c.Err() == nil {
-		return fault.New(fault.TabUnresponsive, "the page does not answer, as when a script runs without end")
+	if !tab.Answers(c, page.HungAfter) && c.Err() == nil {
+		return page.ErrHung()
 	}
 	return nil
 }
