@@ -1,6 +1,7 @@
 package act
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -113,7 +114,18 @@ func TestEachKeyOfAFormReachesOnlyItsOwnField(t *testing.T) {
 		agent.Until(`location.search === '?r=on&e=5'`)
 	})
 	t.Run("loads another page for the rest", func(t *testing.T) {
-		agent := h.Open(t, fields+`<script>if (!location.search) b.onchange = () => location.search = 'next'</script>`)
+		// A page that is gone before it can say how far the run got is outcome_unknown, so the next waits until this one is idle.
+		site, agent, idle := h.NewSite(t), h.Shared().Agent(t), make(chan struct{})
+		next := site.Page(fields) + "?next"
+		site.HandleFunc("/idle", func(http.ResponseWriter, *http.Request) { close(idle) })
+		site.HandleFunc("/next", func(w http.ResponseWriter, r *http.Request) {
+			select {
+			case <-idle:
+				http.Redirect(w, r, next, http.StatusFound)
+			case <-r.Context().Done():
+			}
+		})
+		agent.Navigate(site.Page(fields + `<script>b.onchange = () => { location = '/next'; scheduler.postTask(() => fetch('/idle'), {priority: 'background'}) }</script>`))
 		agent.Text("form.fill", values)
 		h.Equal(t, agent.Eval(`location.search + `+state), "?next,x,true,true,5,false")
 	})
